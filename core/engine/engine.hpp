@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,13 @@ struct RunOptions {
   std::filesystem::path earlier_file{};
   /// A study of the caller's own, in place of the one that the experiment names.
   std::shared_ptr<StudyRunner> study{};
+  /// For a run that a slider may overtake at any moment: short launches, on one device.
+  bool urgent = false;
+  /// Between checkpoints, which need a `result_file`. With 0 there are none. Left out, 30 s or 50
+  /// times as long as one takes.
+  std::optional<double> checkpoint_seconds{};
+  /// In place of those that the experiment names.
+  std::vector<DeviceOffer> devices{};
 };
 
 /// One study under way on a thread of its own. Any thread may call any member, and only `wait`

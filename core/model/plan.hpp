@@ -86,6 +86,8 @@ struct Plan {
   std::vector<std::string> warnings;
   /// The model's C++ files by name.
   std::map<std::string, std::string> sources;
+  /// The other files in its folder that its host part read.
+  std::set<std::string> model_data;
   /// The constants and values that the host part set.
   std::map<std::string, double> prepared;
 

@@ -106,6 +106,7 @@ class PlanSetup final : public Setup {
     }
   }
   [[nodiscard]] std::string read_model_file(const std::string& name) const override {
+    plan_.model_data.insert(name);
     return read_file(plan_.manifest.folder / name, input_bytes_limit);
   }
 

@@ -214,11 +214,14 @@ struct LaunchTiming {
   double instances = 0;
   std::uint64_t copied_bytes = 0;
   std::uint64_t launches = 1;
+  /// Among `Provenance::lanes`.
+  std::uint64_t lane = 0;
 };
 
 struct Seconds {
   double compile = 0;
-  /// All kernels: the model's, and those that draw parameters and reduce outputs.
+  /// All kernels: the model's, and those that draw parameters and reduce outputs. With several
+  /// devices, this and `copy` are means over them.
   double kernel = 0;
   double copy = 0;
   /// From the first launch to the last commit, less pauses.
@@ -241,7 +244,7 @@ struct Provenance {
   std::vector<InputRecord> inputs;
   /// The sentence for each status of an instance.
   std::vector<std::string> causes;
-  /// "gpu:0 (NVIDIA H100 80GB HBM3)".
+  /// "gpu:0 (NVIDIA H100 80GB HBM3)", or for several "gpu:0, gpu:1 (2 × NVIDIA H200)".
   std::string device;
   /// Of Throng, the compiler and the driver, by name.
   std::map<std::string, std::string> versions;
@@ -249,6 +252,8 @@ struct Provenance {
   std::string started;
   /// Known once the model is compiled. A result file does not keep it.
   KernelUse kernel{};
+  /// The name of each device that shared the work, such as "gpu:1". Empty if there was one.
+  std::vector<std::string> lanes{};
 };
 
 struct Result {
@@ -258,6 +263,8 @@ struct Result {
   std::string error;
   /// Failed instances, an unfinished run and failed diagnostics, a sentence each.
   std::vector<std::string> warnings;
+  /// What befell the run but takes nothing from its answer, such as a resume or a lost device.
+  std::vector<std::string> notices;
 
   /// The run ended before its work did: it was cancelled, or `Study::seconds` ran out.
   bool unfinished = false;

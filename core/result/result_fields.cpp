@@ -30,6 +30,7 @@ struct StoredProvenance {
   std::string device;
   std::vector<NamedText> versions;
   std::string started;
+  std::vector<std::string> lanes;
 };
 
 std::vector<double> centres(const std::vector<double>& edges) {
@@ -95,6 +96,7 @@ void describe_timing(auto& group, auto& seconds, auto& launches) {
   group.column("instances", launches, &L::instances, start, {"Instances' worth of work"});
   group.column("copied_bytes", launches, &L::copied_bytes, start, {"Copied to the host", "B"});
   group.column("launches", launches, &L::launches, start, {"Launches in this entry"});
+  group.column("lane", launches, &L::lane, start, {"The device, among provenance/lanes"});
 }
 
 void describe_provenance(auto& group, auto& stored) {
@@ -109,6 +111,7 @@ void describe_provenance(auto& group, auto& stored) {
   const Dimension part =
       group.key_axis("software", stored.versions, &NamedText::first, {"Software"});
   group.column("version", stored.versions, &NamedText::second, part, {"Version"});
+  group.list("lanes", "lane", stored.lanes, {"The devices, if there were several"});
 }
 
 void describe(auto& root, auto& result, auto& stored) {
@@ -123,6 +126,7 @@ void describe(auto& root, auto& result, auto& stored) {
   root.attribute("seconds_left", result.seconds_left);
 
   root.list("warnings", "warning", result.warnings, {"Warning"});
+  root.list("notices", "notice", result.notices, {"What befell the run"});
   root.axis("history", result.history_instances, {"Instances at each entry of the histories"});
 
   root.group("scalars", [&](auto& scalars) {
@@ -161,6 +165,7 @@ Result without_folders(Result result) {
     };
     strip(result.error);
     std::ranges::for_each(result.warnings, strip);
+    std::ranges::for_each(result.notices, strip);
   }
   return result;
 }
@@ -176,7 +181,8 @@ void write_fields(const hdf5::Group& root, const Result& result) {
                                 .causes = from.causes,
                                 .device = from.device,
                                 .versions = {from.versions.begin(), from.versions.end()},
-                                .started = from.started};
+                                .started = from.started,
+                                .lanes = from.lanes};
   Contents contents;
   GroupWriter writer(root.open_group("."), "", contents);
   writer.attribute("format", std::string("Throng result"));
@@ -219,7 +225,8 @@ Result read_fields(const hdf5::Group& root, const fs::path& file) {
                  .causes = std::move(stored.causes),
                  .device = std::move(stored.device),
                  .versions = {stored.versions.begin(), stored.versions.end()},
-                 .started = std::move(stored.started)});
+                 .started = std::move(stored.started),
+                 .lanes = std::move(stored.lanes)});
   return result;
 }
 

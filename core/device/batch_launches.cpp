@@ -42,7 +42,9 @@ BatchLaunches::BatchLaunches(Backend& backend, LoadedProgram& loaded,
   freedoms_ = laws_.then(bytes_of(generation.freedoms));
   terms_ = freedoms_.then(bytes_of(generation.terms));
   blocks_ = terms_.then(bytes_of(wanted.blocks));
-  edges_ = blocks_.then(bytes_of(wanted.edges));
+  const std::size_t sketched = wanted.sketches ? program_->sketched_cells.size() : 0;
+  sketched_ = blocks_.then(sketched * sizeof(u32));
+  edges_ = sketched_.then(bytes_of(wanted.edges));
 
   const auto drawn = static_cast<std::size_t>(std::ranges::count_if(
       wanted.draws, [](const engine::Draw& draw) { return draw.law != engine::Law::fixed; }));
@@ -53,10 +55,12 @@ BatchLaunches::BatchLaunches(Backend& backend, LoadedProgram& loaded,
   failures_ = samples_.then(engine::status_count * sizeof(engine::FailureTally));
   overflowed_ = failures_.then(sizeof(u32));
   bins_ = overflowed_.then(wanted.edges.empty() ? 0 : program_->scalars * sizeof(engine::Bins));
+  extents_ = bins_.then(sketched * sizeof(engine::CellExtent));
+  sketch_counts_ = extents_.then(sketched * engine::sketch_bins(sketched) * sizeof(u32));
   const bool selects = wanted.shape.first_point + count == generation.shape.candidates();
-  selections_ = bins_.then(selects ? sizeof(double) * generation.shape.populations *
-                                         generation.shape.selection_size()
-                                   : 0);
+  selections_ = sketch_counts_.then(selects ? sizeof(double) * generation.shape.populations *
+                                                  generation.shape.selection_size()
+                                            : 0);
   moments_ =
       selections_.then(wanted.points * wanted.blocks.size() * columns_ * sizeof(engine::Moments));
   tally_mean_ = moments_.then(tally_bytes);
@@ -148,6 +152,7 @@ void BatchLaunches::upload() {
     stage(terms_, batch_->generation->terms.data());
   }
   stage(blocks_, batch_->blocks.data());
+  stage(sketched_, program_->sketched_cells.data());
   stage(edges_, batch_->edges.data());
   backend_->upload(inbox_, staging_.get(), edges_.end());
 }
@@ -237,7 +242,27 @@ void BatchLaunches::reduce() {
                                   .edges = edges_.in<u64>(inbox_),
                                   .bins = bins_.in<engine::Bins>(outbox_)});
   }
+  if (extents_.bytes > 0) sketch();
   if (batch_->tallies) sum_tallies();
+}
+
+void BatchLaunches::sketch() {
+  const auto cells = static_cast<u32>(program_->sketched_cells.size());
+  engine::SketchLaunch launch{
+      .instances = instances(),
+      .cells = cells,
+      .room = engine::sketch_bins(cells),
+      .arrays = static_cast<u8*>(launch_.outputs) + program_->scalars * sizeof(double),
+      .row_bytes = program_->output_row_bytes(),
+      .status = launch_.status,
+      .places = sketched_.in<u32>(inbox_),
+      .extents = extents_.in<engine::CellExtent>(outbox_),
+      .counts = sketch_counts_.in<u32>(outbox_)};
+  const auto runs = [](u32 count, u32 length) { return (count + length - 1) / length; };
+  launch.items = runs(instances(), engine::extent_run) * cells;
+  launch_with(*backend_, loaded_->take_extents, launch);
+  launch.items = runs(instances(), engine::sketch_run) * runs(cells, engine::sketch_team_cells);
+  launch_with(*backend_, loaded_->count_sketches, launch);
 }
 
 void BatchLaunches::fold() {
@@ -320,6 +345,8 @@ BatchResult BatchLaunches::result(const Memory& copy) const {
   view(result.failures, failures_);
   view(result.moments, moments_);
   view(result.bins, bins_);
+  view(result.extents, extents_);
+  view(result.sketch_counts, sketch_counts_);
   view(result.selections, selections_);
   view(result.tally_mean, tally_mean_);
   view(result.tally_error, tally_error_);

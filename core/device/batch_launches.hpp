@@ -59,6 +59,7 @@ class BatchLaunches {
   void prepare_model_launch();
   void prepare_slots();
   void fold();
+  void sketch();
   void sum_tallies();
 
   Backend* backend_;
@@ -73,11 +74,11 @@ class BatchLaunches {
 
   Memory staging_;
   std::byte* inbox_ = nullptr;
-  Part point_rows_, draws_, laws_, freedoms_, terms_, blocks_, edges_;
+  Part point_rows_, draws_, laws_, freedoms_, terms_, blocks_, sketched_, edges_;
 
   std::byte* outbox_ = nullptr;
-  Part counters_, samples_, failures_, overflowed_, bins_, selections_, moments_, tally_mean_,
-      tally_error_, status_, scalars_, drawn_;
+  Part counters_, samples_, failures_, overflowed_, bins_, extents_, sketch_counts_, selections_,
+      moments_, tally_mean_, tally_error_, status_, scalars_, drawn_;
 };
 
 }  // namespace throng

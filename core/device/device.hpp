@@ -12,6 +12,7 @@
 #include "core/device/program.hpp"
 #include "core/result/result.hpp"
 #include "throng/engine/generation.hpp"
+#include "throng/engine/sketch.hpp"
 
 namespace throng {
 
@@ -53,6 +54,8 @@ struct Batch {
 
   /// Whether array and sample outputs are wanted.
   bool arrays = false;
+  /// Whether `Program::sketched_cells` are counted too, over all the batch's instances.
+  bool sketches = false;
   /// Samples are kept for `sampled_replicas` from this one on. It is 0, or the batch's first.
   std::uint64_t first_sampled = 0;
   /// The replicas to take moments of, the same at every point.
@@ -78,6 +81,9 @@ struct BatchResult {
   /// [point][block][column]: the scalars, then the array cells if those were wanted.
   std::span<const engine::Moments> moments;
   std::span<const engine::Bins> bins;
+  /// For each sketched cell, of this batch alone; the counts are [cell][`sketch_bins`].
+  std::span<const engine::CellExtent> extents;
+  std::span<const u32> sketch_counts;
   std::span<const std::uint8_t> status;
   /// [scalar][instance], with NaN for a failed instance.
   std::span<const double> scalars;

@@ -31,6 +31,8 @@ void load_kernels(LoadedProgram& loaded, Backend& backend) {
   loaded.screen = backend.kernel(bookkeeping, "throng_screen");
   loaded.fold = backend.kernel(bookkeeping, "throng_fold");
   loaded.bin = backend.kernel(bookkeeping, "throng_bin");
+  loaded.take_extents = backend.kernel(bookkeeping, "throng_take_extents");
+  loaded.count_sketches = backend.kernel(bookkeeping, "throng_count_sketches");
   loaded.tally = backend.kernel(bookkeeping, "throng_tally");
   loaded.draw_normals = backend.kernel(bookkeeping, "throng_draw_normals");
   loaded.place_candidates = backend.kernel(bookkeeping, "throng_place_candidates");
@@ -52,6 +54,9 @@ void measure_capacity(LoadedProgram& loaded, const Backend& backend) {
       std::uint64_t{program.tallies.cells} *
       (program.tallies.copies * sizeof(u64) + sizeof(engine::TallySums) + 4 * sizeof(float));
   for (const TableEntry& table : program.tables) fixed_bytes += table.bytes.size();
+  const std::uint64_t sketched = program.sketched_cells.size();
+  fixed_bytes +=
+      2 * sketched * (sizeof(engine::CellExtent) + engine::sketch_bins(sketched) * sizeof(u32));
   fixed_bytes += kernel.use.reserved_bytes;
   const std::uint64_t scratch_bytes = kernel.shape.scratch_bytes;
 

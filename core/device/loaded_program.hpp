@@ -26,6 +26,8 @@ struct LoadedProgram {
   Kernel screen;
   Kernel fold;
   Kernel bin;
+  Kernel take_extents;
+  Kernel count_sketches;
   Kernel tally;
   Kernel draw_normals;
   Kernel place_candidates;

@@ -75,6 +75,8 @@ struct Program {
   std::uint32_t scalars = 0;
   std::uint32_t array_cells = 0;
   std::uint32_t sample_cells = 0;
+  /// The array cells that have quantiles, in rising order.
+  std::vector<std::uint32_t> sketched_cells{};
 
   [[nodiscard]] std::size_t real_bytes() const {
     return precision == Precision::single_precision ? sizeof(float) : sizeof(double);

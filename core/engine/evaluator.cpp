@@ -75,7 +75,10 @@ std::uint64_t Evaluator::batch_size(const Round& round, const Position& next, bo
 Batch Evaluator::next_batch(const Round& round, Position& next) {
   const std::uint64_t replicas = round.end_replica - round.first_replica;
   const bool listed = next.point * replicas + next.replica - round.first_replica < round.rows;
-  Batch batch{.draws = round.draws, .arrays = round.arrays, .tallies = round.tallies};
+  Batch batch{.draws = round.draws,
+              .arrays = round.arrays,
+              .sketches = round.sketches,
+              .tallies = round.tallies};
   if (round.edges) batch.edges = round.edges();
   batch.rows = listed || (round.edges && batch.edges.empty() && program_->scalars > 0);
   batch.drawn_columns = listed && round.drawn_columns;

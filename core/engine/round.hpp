@@ -29,6 +29,8 @@ struct Round {
   std::vector<engine::Draw> draws{};
 
   bool arrays = false;
+  /// As `Batch::sketches`, for a round of one point.
+  bool sketches = false;
   /// For a round of one point, of a model that has tallies.
   bool tallies = false;
   /// The replica that they start from. A round that starts later adds to those of the last round.

@@ -77,7 +77,7 @@ std::string outputs(const Model& model) {
     if (output.kind == Quantity::Kind::course) text += "help = \"At the end time.\"\n";
   }
   const std::string axes = "axes = [\"variable\", \"time\"]\n";
-  return text + entry("outputs", model.own("course"), "Mean") + axes +
+  return text + entry("outputs", model.own("course"), "Mean") + "quantiles = true\n" + axes +
          entry("outputs", model.own("paths"), "Value") + "kind = \"sample\"\n" + axes;
 }
 
@@ -108,7 +108,7 @@ std::string pictures(const Model& model) {
                        model.own(output), keys);
   };
   const std::string together = "series = \"variable\"\n";
-  std::string text = picture("Time courses", "course", together + "band = \"deviation\"") +
+  std::string text = picture("Time courses", "course", together) +
                      picture("Single runs", "paths", "series = \"sample\"");
   const std::vector<Quantity> courses = model.courses();
   if (courses.size() < 2) return text;

@@ -159,6 +159,10 @@ OutputSpec read_histogram(const TomlValue& table, Manifest& manifest) {
           .to = to};
 }
 
+PictureSpec::Band usual_band(const OutputSpec& output) {
+  return output.quantiles ? PictureSpec::Band::quantiles : PictureSpec::Band::error;
+}
+
 /// A curve for each histogram and series, in a manifest that has no pictures of its own.
 void add_plain_pictures(Manifest& manifest) {
   using Kind = OutputSpec::Kind;
@@ -170,14 +174,15 @@ void add_plain_pictures(Manifest& manifest) {
     manifest.pictures.push_back({.title = output.is_histogram() ? axis.label : output.label,
                                  .output = output.name,
                                  .x = axis.name,
-                                 .series = output.kind == Kind::sample ? "sample" : ""});
+                                 .series = output.kind == Kind::sample ? "sample" : "",
+                                 .band = usual_band(output)});
   }
 }
 
 OutputSpec read_output(const TomlValue& table, Manifest& manifest) {
   using Kind = OutputSpec::Kind;
   if (table.text_or("kind", "") == "histogram") return read_histogram(table, manifest);
-  table.allow_only({"name", "label", "unit", "help", "kind", "axes", "internal"});
+  table.allow_only({"name", "label", "unit", "help", "kind", "axes", "internal", "quantiles"});
   OutputSpec spec{.name = identifier(table.at("name"))};
   spec.label = table.text_or("label", spec.name);
   spec.unit = table.text_or("unit", "");
@@ -192,6 +197,10 @@ OutputSpec read_output(const TomlValue& table, Manifest& manifest) {
     }
   }
   spec.internal = table.flag("internal");
+  spec.quantiles = table.flag("quantiles");
+  if (spec.quantiles && spec.kind != Kind::array) {
+    table.at("quantiles").refuse("is for arrays; a scalar has its quantiles unasked");
+  }
   return spec;
 }
 
@@ -220,8 +229,13 @@ PictureSpec read_picture(const TomlValue& table, const Manifest& manifest) {
   if (spec.kind == Kind::map) spec.y = axis("y");
   if (table.find("series")) spec.series = axis("series");
   spec.against = table.text_or("against", "");
+  spec.band = usual_band(output);
   if (const auto band = table.find("band")) {
-    spec.band = static_cast<PictureSpec::Band>(band->choice({"error", "deviation", "none"}));
+    spec.band =
+        static_cast<PictureSpec::Band>(band->choice({"error", "deviation", "none", "quantiles"}));
+    if (spec.band == PictureSpec::Band::quantiles && !output.quantiles) {
+      band->refuse("needs quantiles = true in the output " + output.name);
+    }
   }
   spec.log = table.flag("log");
   return spec;

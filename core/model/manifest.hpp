@@ -64,6 +64,8 @@ struct OutputSpec {
   std::vector<std::string> axes;
   /// Only the host part reads it.
   bool internal = false;
+  /// Whether an ensemble gives each cell of this array its quantiles.
+  bool quantiles = false;
   /// A histogram is a tally over equal bins between these. For any other output they are equal.
   double from = 0;
   double to = 0;
@@ -84,7 +86,7 @@ struct PictureSpec {
     points,  ///< a sample of shape [point, 3], drawn in the unit cube; `series` is unused
     map,     ///< a colour image over axes `x` and `y`
   };
-  enum class Band : std::uint8_t { error, deviation, none };
+  enum class Band : std::uint8_t { error, deviation, none, quantiles };
 
   std::string title;
   Kind kind = Kind::curves;

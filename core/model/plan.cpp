@@ -14,6 +14,7 @@
 #include "core/model/generated_source.hpp"
 #include "core/model/host_part.hpp"
 #include "core/model/source_files.hpp"
+#include "throng/engine/sketch.hpp"
 
 namespace throng {
 namespace {
@@ -136,7 +137,26 @@ TallyLayout tally_layout(const Plan& plan, Preparation& preparation) {
   return layout;
 }
 
-Program make_program(const Plan& plan, Preparation& preparation) {
+/// Only an ensemble has quantiles.
+std::vector<std::uint32_t> choose_sketched_cells(Plan& plan) {
+  std::vector<std::uint32_t> cells;
+  if (plan.experiment.study.kind != StudyKind::ensemble) return cells;
+  for (Output& output : plan.arrays) {
+    if (output.hidden || !plan.manifest.outputs[output.spec].quantiles) continue;
+    if (cells.size() + output.cells > engine::most_sketched_cells) {
+      plan.warnings.push_back(fmt::format("{} has no quantiles, since those are kept for {} cells.",
+                                          output.name, grouped(engine::most_sketched_cells)));
+      continue;
+    }
+    output.first_sketched = cells.size();
+    for (std::size_t cell = output.first; cell < output.first + output.cells; ++cell) {
+      cells.push_back(static_cast<std::uint32_t>(cell));
+    }
+  }
+  return cells;
+}
+
+Program make_program(Plan& plan, Preparation& preparation) {
   const auto lanes = static_cast<unsigned>(preparation.team);
   if (lanes > 1024 || (lanes > 32 ? lanes % 32 != 0 : !std::has_single_bit(lanes))) {
     throw model_refusal(plan, "a team is 1, 2, 4, 8 or 16 lanes, or a multiple of 32 up to 1024");
@@ -157,7 +177,8 @@ Program make_program(const Plan& plan, Preparation& preparation) {
                   .tallies = tally_layout(plan, preparation),
                   .scalars = static_cast<std::uint32_t>(plan.scalars.size()),
                   .array_cells = static_cast<std::uint32_t>(cells_in(plan.arrays)),
-                  .sample_cells = static_cast<std::uint32_t>(cells_in(plan.samples))};
+                  .sample_cells = static_cast<std::uint32_t>(cells_in(plan.samples)),
+                  .sketched_cells = choose_sketched_cells(plan)};
   for (const Parameter& parameter : plan.parameters) {
     program.cell_is_whole.push_back(plan.manifest.parameters[parameter.spec].type != Type::real);
   }

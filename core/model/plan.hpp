@@ -55,6 +55,8 @@ struct Output {
   /// Internal, or omitted by the host part.
   bool hidden = false;
   std::vector<double> observed{};
+  /// If it has quantiles, its first cell among `Program::sketched_cells`.
+  std::optional<std::size_t> first_sketched{};
 };
 
 struct InputRecord {

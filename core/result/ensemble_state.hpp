@@ -27,6 +27,12 @@ struct DistributionState {
   double max = 0;
 };
 
+/// An ArrayQuantiles: each cell's `CellExtent`, and the bins that follow from it, cell after cell.
+struct SketchState {
+  std::vector<std::uint64_t> extents;
+  std::vector<std::uint64_t> counts;
+};
+
 struct EnsembleState {
   TreeState tree;
   /// One for each of `Plan::scalars`.
@@ -35,6 +41,7 @@ struct EnsembleState {
   std::uint64_t tallied = 0;
   /// The count at which the targets were to be tested next.
   std::uint64_t next_test = 0;
+  SketchState sketches{};
 };
 
 }  // namespace throng

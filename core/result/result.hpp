@@ -64,6 +64,8 @@ struct ArraySummary {
   std::vector<double> error{};
   std::vector<double> deviation{};
   std::vector<double> observed{};
+  /// [level of `quantile_levels`][cell], in an ensemble whose manifest asks for them.
+  std::vector<double> quantiles{};
 };
 
 /// One of the parameters that a sweep or a sensitivity study moves.

@@ -161,6 +161,10 @@ void export_csv(const ArraySummary& array, const fs::path& target, bool replace)
                                        {"observed", &array.observed}}) {
       if (!column->empty()) columns.emplace_back(name, column->data());
     }
+    for (std::size_t i = 0; i < quantile_levels.size() && !array.quantiles.empty(); ++i) {
+      columns.emplace_back(fmt::format("q{}", quantile_levels.at(i)),
+                           &array.quantiles[i * array.mean.size()]);
+    }
   }
   CsvFile csv(target, replace);
   for (const Axis& axis : keys) csv << axis.name;

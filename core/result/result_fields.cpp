@@ -66,11 +66,14 @@ void describe_scalar(auto& group, auto& scalar, const std::vector<std::uint64_t>
 
 void describe_array(auto& group, auto& array) {
   const auto its = describe_output(group, array);
-  const Dimensions axes = group.model_axes(array.axes);
+  Dimensions axes = group.model_axes(array.axes);
   group.array("mean", array.mean, axes, its(""));
   group.array("stderr", array.error, axes, its(", standard error"));
   group.array("deviation", array.deviation, axes, its(", standard deviation"));
   group.array("observed", array.observed, axes, its(", observed"));
+  if (std::is_same_v<decltype(group), GroupWriter&> && array.quantiles.empty()) return;
+  axes.insert(axes.begin(), group.known_axis("level", quantile_levels, {"Quantile level"}));
+  group.array("quantiles", array.quantiles, axes, its(", quantile"));
 }
 
 void describe_failures(auto& group, auto& failures) {

@@ -59,6 +59,11 @@ Json json_of(const ArraySummary& summary) {
   if (summary.mean.size() > listed_cells_limit) return json;
   json["mean"] = summary.mean;
   if (!summary.error.empty()) json["stderr"] = summary.error;
+  const std::size_t cells = summary.mean.size();
+  for (std::size_t i = 0; i < quantile_levels.size() && !summary.quantiles.empty(); ++i) {
+    json["quantiles"][fmt::format("{}", quantile_levels.at(i))] =
+        std::span(summary.quantiles).subspan(i * cells, cells);
+  }
   return json;
 }
 

@@ -103,6 +103,9 @@ void describe_state(auto& root, auto& state) {
   root.array("counts", tree.counts, axes, {"Values"});
   root.array("means", tree.means, axes, {"Their mean"});
   root.array("squares", tree.squares, axes, {"Their summed squares about the mean"});
+  root.list("sketch_extents", "word", state.sketches.extents,
+            {"What fixes each array cell's bins"});
+  root.list("sketch_counts", "bin", state.sketches.counts, {"Values in the bin"});
   root.group("distributions", [&](auto& all) {
     all.groups(state.distributions, [](auto& group, auto& distribution) {
       group.attribute("name", distribution.name);

@@ -55,7 +55,9 @@ std::vector<std::shared_ptr<ArraySummary>> tallies_of(const Plan& plan, const Ba
 }
 
 PointArrays::PointArrays(const Plan& plan, std::uint64_t replicas)
-    : plan_(&plan), sample_axis_{.name = "sample", .label = "Instance"} {
+    : plan_(&plan),
+      sample_axis_{.name = "sample", .label = "Instance"},
+      quantiles_(plan.program->sketched_cells.size()) {
   for (std::uint64_t i = 0; i < std::min<std::uint64_t>(replicas, engine::sampled_replicas); ++i) {
     sample_axis_.values.push_back(static_cast<double>(i));
   }
@@ -83,6 +85,7 @@ void PointArrays::go_on_from(const Result& earlier) {
   for (const auto& summary : earlier.arrays) {
     if (find_named(plan_->tallies, summary->name) != nullptr) tallies_.push_back(summary);
   }
+  quantiles_ = ArrayQuantiles(plan_->program->sketched_cells.size(), earlier.state->sketches);
   earlier_tallies_ = tallies_;
   tallied_ = earlier_tallied_ = earlier.state->tallied;
 }
@@ -113,6 +116,9 @@ std::vector<std::shared_ptr<const ArraySummary>> PointArrays::summarise(
       summary->mean.push_back(mean_of(cell));
       summary->error.push_back(error_of(cell));
       summary->deviation.push_back(deviation_of(cell));
+    }
+    if (output.first_sketched) {
+      summary->quantiles = quantiles_.quantiles(*output.first_sketched, output.cells);
     }
     summaries.push_back(summary);
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/device/device.hpp"
+#include "core/stats/array_quantiles.hpp"
 #include "core/stats/moment_tree.hpp"
 
 namespace throng {
@@ -18,12 +19,17 @@ class PointArrays {
  public:
   PointArrays(const Plan& plan, std::uint64_t replicas);
 
-  /// Takes the samples of an earlier run, and its tallies, which later ones are pooled with.
+  /// Takes the samples and quantiles of an earlier run, and its tallies, which later ones are
+  /// pooled with.
   void go_on_from(const Result& earlier);
   /// Takes `Report::samples`.
   void take_samples(const Batch& batch, std::span<const std::byte> cells);
   /// Takes a batch's tallies, if it read them.
   void take_tallies(const Batch& batch, const BatchResult& result);
+  void take_sketches(const BatchResult& result) {
+    quantiles_.add(result.extents, result.sketch_counts);
+  }
+  [[nodiscard]] SketchState sketches() const { return quantiles_.state(); }
   /// The instances that the tallies cover.
   [[nodiscard]] std::uint64_t tallied() const { return tallied_; }
 
@@ -37,6 +43,7 @@ class PointArrays {
   Axis sample_axis_;
   /// [replica][sample cell]
   std::vector<double> samples_;
+  ArrayQuantiles quantiles_;
   std::vector<std::shared_ptr<const ArraySummary>> tallies_;
   std::uint64_t tallied_ = 0;
   std::vector<std::shared_ptr<const ArraySummary>> earlier_tallies_;

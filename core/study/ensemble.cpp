@@ -46,7 +46,10 @@ class Ensemble final : public StudyRunner {
     const Program& program = *plan_->program;
     // The state has three figures for each of up to 32 groups, and for the odd replicas after them.
     const std::uint64_t nodes = std::min<std::uint64_t>(study_.size, 64);
+    // A sketched cell has its quantiles, its extent, and its bins with their numbers.
+    const std::uint64_t sketched = program.sketched_cells.size();
     return sizeof(double) * ((4 + 3 * nodes) * program.array_cells +
+                             (20 + 2 * engine::sketch_bins(sketched)) * sketched +
                              program.scalars * std::min(study_.size, Distribution::pilot_size) +
                              2ULL * program.tallies.cells +
                              std::uint64_t{engine::sampled_replicas} * program.sample_cells);
@@ -69,7 +72,7 @@ class Ensemble final : public StudyRunner {
         arrays_.summarise(tree_.total(plan_->program->scalars + plan_->program->array_cells));
     if (!study_.until.empty()) summarise_targets(result);
     if (!is_over(result.status)) return;
-    EnsembleState state{tree_.state(), {}, arrays_.tallied(), next_test_};
+    EnsembleState state{tree_.state(), {}, arrays_.tallied(), next_test_, arrays_.sketches()};
     for (const Output& output : plan_->scalars) {
       state.distributions.push_back(distributions_[output.first].state(output.name));
     }
@@ -147,6 +150,7 @@ class Ensemble final : public StudyRunner {
         .write_point = [&](std::uint64_t, std::byte* to) { std::ranges::copy(row, to); },
         .draws = draws_of(*plan_),
         .arrays = true,
+        .sketches = true,
         .tallies = plan_->program->tallies.cells > 0,
         .tally_origin = first_replica_,
         .largest_block = MomentTree::group_size,
@@ -203,6 +207,7 @@ class Ensemble final : public StudyRunner {
   void commit(const Batch& batch, const BatchResult& result) {
     failures_.add(batch, result);
     arrays_.take_tallies(batch, result);
+    arrays_.take_sketches(result);
     const std::size_t count = batch.instances();
     for (std::size_t i = 0; i < distributions_.size(); ++i) {
       if (result.bins.empty()) {

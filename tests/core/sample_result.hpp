@@ -62,7 +62,8 @@ inline Result result() {
                        .mean = {1, 2, 3, 4, 5, 6},
                        .error = {.1, .2, .3, .4, .5, unknown},
                        .deviation = {6, 5, 4, 3, 2, 1},
-                       .observed = {1, unknown, 3, 4, 5, 7}})},
+                       .observed = {1, unknown, 3, 4, 5, 7},
+                       .quantiles = std::vector(6 * quantile_levels.size(), 2.5)})},
       .history_instances = {1, 10, 100},
       .launches = {{0, 0.1, 0.2, 0.3, 40.5, 1000, 1}, {0.5, 0.4, 0.5, 0.6, 59.5, 2000, 3}},
       .seconds = {.compile = 1, .kernel = 2, .copy = 3, .running = 4, .wall = 5}};
@@ -137,7 +138,7 @@ inline std::string listing(const Result& r) {
   }
   for (const auto& a : r.arrays) {
     line(a->name, a->label, a->unit, all(a->mean), all(a->error), all(a->deviation),
-         all(a->observed));
+         all(a->observed), all(a->quantiles));
     for (const Axis& x : a->axes) line(x.name, x.label, x.unit, all(x.values), all(x.labels));
   }
   for (const LaunchTiming& l : r.launches) {

@@ -1,6 +1,8 @@
 // The solvers against closed forms, published values and the SBML test suite.
 #include <fmt/core.h>
 
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/poisson.hpp>
 #include <cmath>
 #include <numbers>
 
@@ -22,6 +24,15 @@ double error_of(const Result& result, bool throughout) {
     error = std::max(error, std::abs(course.mean[i] - 1 / (2 - std::sin(times[i]))));
   }
   return error;
+}
+
+double quantile_at(const ArraySummary& course, std::size_t level, std::size_t cell) {
+  return course.quantiles.at(level * course.mean.size() + cell);
+}
+
+/// Four standard errors of the share of the runs that lie below a quantile.
+double rank_tolerance(double level, std::uint64_t runs) {
+  return 4 * std::sqrt(level * (1 - level) / static_cast<double>(runs));
 }
 
 struct SuiteCase {
@@ -224,6 +235,62 @@ class SolversTest : public QObject {
       const double deviation = 0.25 * std::sqrt(1 - std::exp(-4 * t));
       THRONG_COMPARE_NEAR(course.mean[i], 1 + 2 * std::exp(-2 * t), 4 * course.error[i]);
       THRONG_COMPARE_NEAR(course.deviation[i] / deviation, 1, 4 / std::sqrt(2e5));
+      const boost::math::normal law(1 + 2 * std::exp(-2 * t), deviation);
+      for (std::size_t k = 0; k < quantile_levels.size(); ++k) {
+        const double level = quantile_levels.at(k);
+        THRONG_COMPARE_NEAR(cdf(law, quantile_at(course, k, i)), level,
+                            rank_tolerance(level, 100'000));
+      }
+    }
+    QCOMPARE(quantile_at(course, 0, 0), 3);
+  }
+
+  void quantilesOfCountsArePoissons_data() { add_devices_and_precisions(); }
+  void quantilesOfCountsArePoissons() {
+    THRONG_SKIP_ROW_WITHOUT_DEVICE();
+    Experiment experiment =
+        typed("-> X; 20\nX -> ; X\nX = 0", "t_end = 2\npoints = 21\nmethod = 'gillespie'");
+    use_row(experiment);
+    experiment.study.size = 50'000;
+    const auto result = run(experiment);
+    const ArraySummary& course = array(*result, "course");
+    for (std::size_t i = 1; i < 21; ++i) {
+      const boost::math::poisson law(20 * (1 - std::exp(-course.axes[1].values[i])));
+      for (std::size_t k = 0; k < quantile_levels.size(); ++k) {
+        const double level = quantile_levels.at(k);
+        const double count = quantile_at(course, k, i);
+        QCOMPARE(count, std::floor(count));
+        QVERIFY(cdf(law, count) >= level - rank_tolerance(level, 50'000));
+        QVERIFY(cdf(law, count) - pdf(law, count) <= level + rank_tolerance(level, 50'000));
+      }
+    }
+  }
+
+  /// The scalars' quantiles are exact here, and come by another way.
+  void quantilesSuitAwkwardShapesAndAnySplit_data() { add_devices_and_precisions(); }
+  void quantilesSuitAwkwardShapesAndAnySplit() {
+    THRONG_SKIP_ROW_WITHOUT_DEVICE();
+    Experiment experiment = typed(R"(
+      x' = 0; x = 0; decades := 10^(-30*x); narrow := 100 + x/100; tails := tan(pi*(x - 0.5))
+      modes := piecewise(-1000 - x, x < 0.3, 0, x < 0.6, 5 + x); gone := exp(-600*x^9))",
+                                  "points = 2\nx = { from = 0, to = 1 }");
+    use_row(experiment);
+    std::shared_ptr<const Result> earlier;
+    for (const std::uint64_t size : {1, 7, 10'000}) {
+      experiment.study.size = size;
+      const auto result = run(experiment);
+      const ArraySummary& course = array(*result, "course");
+      for (const std::string name : {"x", "decades", "narrow", "tails", "modes", "gone"}) {
+        for (std::size_t k = 0; k < quantile_levels.size(); ++k) {
+          const double exact = scalar(*result, name).quantiles[k];
+          const double tolerance = name == "narrow" ? 1e-5 : std::abs(exact) / 32 + 1e-38;
+          THRONG_COMPARE_NEAR(quantile_at(course, k, cell_of(course, name, 1)), exact, tolerance);
+        }
+      }
+      QCOMPARE(fingerprint(*run(experiment, {.batch = size / 100 + 1})), fingerprint(*result));
+      QCOMPARE(fingerprint(*run(experiment, {.batch = size})), fingerprint(*result));
+      QCOMPARE(fingerprint(*run(experiment, {.earlier = earlier})), fingerprint(*result));
+      earlier = result;
     }
   }
 

@@ -63,6 +63,7 @@ std::string fingerprint(const Result& result) {
   for (const auto& summary : result.arrays) {
     add(summary->mean);
     add(summary->error);
+    add(summary->quantiles);
   }
   return text;
 }

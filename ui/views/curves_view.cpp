@@ -11,6 +11,7 @@ namespace throng::ui {
 namespace {
 
 using Kind = Trace::Kind;
+using Band = PictureSpec::Band;
 
 constexpr std::size_t curve_limit = 16;
 /// As many as there are colours.
@@ -52,15 +53,33 @@ class CurvesView : public PictureView {
     return Plane{*across, find_axis(array, spec().series)};
   }
 
-  /// Half the band's width at a cell, or NaN.
-  [[nodiscard]] double reach(const ArraySummary& array, std::size_t cell) const {
-    if (spec().band == PictureSpec::Band::error && cell < array.error.size()) {
-      return interval_95 * array.error[cell];
+  /// Only an ensemble has quantiles.
+  [[nodiscard]] Band band_of(const ArraySummary& array) const {
+    return spec().band == Band::quantiles && array.quantiles.empty() ? Band::deviation
+                                                                     : spec().band;
+  }
+
+  /// The ends of the band at a cell, or NaN. Quantiles have an inner band too.
+  [[nodiscard]] std::pair<double, double> band_at(const ArraySummary& array, std::size_t cell,
+                                                  bool inner = false) const {
+    const Band band = band_of(array);
+    if (band == Band::quantiles) {
+      const auto at = [&](double level) {
+        const auto row = std::ranges::find(quantile_levels, level) - quantile_levels.begin();
+        return array.quantiles[static_cast<std::size_t>(row) * array.mean.size() + cell];
+      };
+      return inner ? std::pair(at(0.25), at(0.75)) : std::pair(at(0.025), at(0.975));
     }
-    if (spec().band == PictureSpec::Band::deviation && cell < array.deviation.size()) {
-      return array.deviation[cell];
-    }
-    return unknown;
+    double reach = unknown;
+    if (band == Band::error && cell < array.error.size()) reach = interval_95 * array.error[cell];
+    if (band == Band::deviation && cell < array.deviation.size()) reach = array.deviation[cell];
+    return {array.mean[cell] - reach, array.mean[cell] + reach};
+  }
+
+  [[nodiscard]] QString band_name(const ArraySummary& array) const {
+    const Band band = band_of(array);
+    if (band == Band::quantiles) return "Middle 50% and 95%";
+    return band == Band::error ? "95% interval" : "± 1 standard deviation";
   }
 
   /// The ends of all slices together, so that the axis stands still while a slider moves.
@@ -71,8 +90,8 @@ class CurvesView : public PictureView {
     for (std::size_t cell = 0; cell < array.mean.size(); ++cell) {
       const double mean = array.mean[cell];
       const double observed = cell < array.observed.size() ? array.observed[cell] : unknown;
-      for (const double value :
-           {mean, mean - reach(array, cell), mean + reach(array, cell), observed}) {
+      const auto [bottom, top] = band_at(array, cell);
+      for (const double value : {mean, bottom, top, observed}) {
         low = std::fmin(low, value);
         high = std::fmax(high, value);
       }
@@ -146,6 +165,7 @@ class CurvesView : public PictureView {
       const int colour = static_cast<int>(row);
       Trace line{.kind = x.size() == 1 ? Kind::dots : Kind::line, .colour = colour, .x = x};
       Trace band{.kind = Kind::band, .colour = colour, .x = x};
+      Trace inner = band;
       Trace dots{.kind = Kind::dots, .colour = colour, .x = x};
       if (plane.down && cells.rows > 1 && cells.rows <= legend_limit) {
         line.name = entry_text(array->axes[*plane.down], row);
@@ -153,21 +173,23 @@ class CurvesView : public PictureView {
       for (std::size_t column = 0; column < cells.columns; ++column) {
         const std::size_t cell = cells.cell(row, column);
         line.y.push_back(array->mean[cell]);
-        band.y.push_back(array->mean[cell] + reach(*array, cell));
-        band.low.push_back(array->mean[cell] - reach(*array, cell));
+        for (Trace* trace : {&band, &inner}) {
+          std::tie(trace->low.emplace_back(), trace->y.emplace_back()) =
+              band_at(*array, cell, trace == &inner);
+        }
         dots.y.push_back(cell < array->observed.size() ? array->observed[cell] : unknown);
-        banded = banded || reach(*array, cell) > 0;
+        banded = banded || band.y.back() > band.low.back();
         observed = observed || std::isfinite(dots.y.back());
       }
       if (!array->error.empty()) plot.traces.push_back(std::move(band));
+      if (band_of(*array) == Band::quantiles) plot.traces.push_back(std::move(inner));
       lines.push_back(std::move(line));
       lines.push_back(std::move(dots));
     }
     plot.traces.insert(plot.traces.end(), lines.begin(), lines.end());
     // Traces with no points, for the legend.
-    const bool errors = spec().band == PictureSpec::Band::error;
-    const QString band_name = errors ? "95% interval" : "± 1 standard deviation";
-    plot.traces.push_back({.kind = Kind::band, .name = banded ? band_name : "", .colour = -1});
+    plot.traces.push_back(
+        {.kind = Kind::band, .name = banded ? band_name(*array) : "", .colour = -1});
     plot.traces.push_back({.kind = Kind::dots, .name = observed ? "Observed" : "", .colour = -1});
     return plot;
   }

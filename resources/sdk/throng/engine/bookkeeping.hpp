@@ -4,6 +4,7 @@
 
 #include "throng/engine/kernel.hpp"
 #include "throng/engine/search.hpp"
+#include "throng/engine/sketch_kernels.hpp"
 #include "throng/random.hpp"
 
 namespace throng::engine {
@@ -230,6 +231,8 @@ THRONG_KERNEL(throng_draw, DrawLaunch, draw_parameter, one_thread, 64)
 THRONG_KERNEL(throng_screen, ScreenLaunch, screen_instance, one_thread, 64)
 THRONG_KERNEL(throng_fold, FoldLaunch, fold_column, one_thread, 80)
 THRONG_KERNEL(throng_bin, BinLaunch, bin_values, bin_shape, 64)
+THRONG_KERNEL(throng_take_extents, SketchLaunch, take_extent, one_thread, 64)
+THRONG_KERNEL(throng_count_sketches, SketchLaunch, count_sketches, sketch_shape, 40)
 THRONG_KERNEL(throng_tally, TallyLaunch, sum_tally, one_thread, 64)
 THRONG_KERNEL(throng_draw_normals, GenerationLaunch, search_step<draw_normal>, one_thread, 64)
 THRONG_KERNEL(throng_place_candidates, GenerationLaunch, search_step<place_candidate<throng::real>>,

@@ -12,6 +12,9 @@ std::size_t bytes_of(const std::vector<T>& items) {
   return items.size() * sizeof(T);
 }
 
+/// How many runs of this length cover `count`.
+u32 runs(u32 count, u32 length) { return (count + length - 1) / length; }
+
 template <class Launch>
 void launch_with(Backend& backend, const Kernel& kernel, const Launch& launch) {
   if (launch.items > 0) backend.launch(kernel, &launch, launch.items);
@@ -179,7 +182,8 @@ void BatchLaunches::begin() {
   if (generation_) generation_->draw();
   const auto cells = static_cast<u32>(batch_->draws.size());
   launch_with(*backend_, loaded_->draw,
-              engine::DrawLaunch{.items = count * cells,
+              engine::DrawLaunch{.items = runs(count, engine::draw_tile) * engine::draw_tile *
+                                          runs(cells, engine::draw_run),
                                  .cells = cells,
                                  .instances = count,
                                  .batch = batch_->shape,
@@ -233,9 +237,8 @@ void BatchLaunches::reduce() {
   if (generation_) generation_->score(launch_);
   if (moments_.bytes > 0) fold();
   if (bins_.bytes > 0) {
-    const u32 runs = (count + engine::bin_run - 1) / engine::bin_run;
     launch_with(*backend_, loaded_->bin,
-                engine::BinLaunch{.items = runs * program_->scalars,
+                engine::BinLaunch{.items = runs(count, engine::bin_run) * program_->scalars,
                                   .instances = count,
                                   .scalars = program_->scalars,
                                   .columns = scalars_.in<double>(outbox_),
@@ -258,7 +261,6 @@ void BatchLaunches::sketch() {
       .places = sketched_.in<u32>(inbox_),
       .extents = extents_.in<engine::CellExtent>(outbox_),
       .counts = sketch_counts_.in<u32>(outbox_)};
-  const auto runs = [](u32 count, u32 length) { return (count + length - 1) / length; };
   launch.items = runs(instances(), engine::extent_run) * cells;
   launch_with(*backend_, loaded_->take_extents, launch);
   launch.items = runs(instances(), engine::sketch_run) * runs(cells, engine::sketch_team_cells);

@@ -10,16 +10,9 @@
 namespace throng::engine {
 
 /// One cell of one instance's parameters. Both precisions get the same values, rounded.
-THRONG_INLINE void draw_parameter(const DrawLaunch& launch, u32 item, void* /*shared*/) {
-  const u32 index = item / launch.cells;
-  const u32 cell = item % launch.cells;
+THRONG_INLINE void draw_parameter(const DrawLaunch& launch, u32 index, u32 cell) {
   const Draw& draw = launch.draws[cell];
-  real& target = static_cast<real*>(launch.instance_rows)[item];
-  if (draw.law == Law::fixed) {
-    const u64 source = u64(launch.batch.point_of(index)) * launch.cells + cell;
-    target = static_cast<const real*>(launch.point_rows)[source];
-    return;
-  }
+  real& target = static_cast<real*>(launch.instance_rows)[index * launch.cells + cell];
   using Random = BasicRandom<double>;
   const Words words = Random(launch.batch.seed, launch.batch.stream_of(index))
                           .fork(Random::last_branch + 1)
@@ -37,6 +30,27 @@ THRONG_INLINE void draw_parameter(const DrawLaunch& launch, u32 item, void* /*sh
   }
   if (launch.columns) {
     static_cast<real*>(launch.columns)[u64(draw.column) * launch.instances + index] = real(value);
+  }
+}
+
+/// Item [tile][run of cells][lane]. A warp draws one cell for a whole tile of instances, so that no
+/// lane waits for another's draw, and it copies the fixed cells in the order of memory.
+THRONG_INLINE void fill_parameters(const DrawLaunch& launch, u32 item, void* /*shared*/) {
+  const u32 lane = item % draw_tile;
+  const u32 runs = (launch.cells + draw_run - 1) / draw_run;
+  const u32 first_index = item / draw_tile / runs * draw_tile;
+  const u32 first_cell = item / draw_tile % runs * draw_run;
+  for (u32 cell = first_cell; cell < math::min(first_cell + draw_run, launch.cells); ++cell) {
+    if (launch.draws[cell].law != Law::fixed && first_index + lane < launch.instances) {
+      draw_parameter(launch, first_index + lane, cell);
+    }
+    const u32 place = cell * draw_tile + lane;
+    const u32 index = first_index + place / launch.cells;
+    const u32 copied = place % launch.cells;
+    if (index >= launch.instances || launch.draws[copied].law != Law::fixed) continue;
+    static_cast<real*>(launch.instance_rows)[index * launch.cells + copied] =
+        static_cast<const real*>(
+            launch.point_rows)[launch.batch.point_of(index) * launch.cells + copied];
   }
 }
 
@@ -227,7 +241,7 @@ inline constexpr KernelShape bin_shape = shape_of(BinTeam::lanes, sizeof(BinMemo
 }  // namespace throng::engine
 
 using namespace throng::engine;
-THRONG_KERNEL(throng_draw, DrawLaunch, draw_parameter, one_thread, 64)
+THRONG_KERNEL(throng_draw, DrawLaunch, fill_parameters, one_thread, 64)
 THRONG_KERNEL(throng_screen, ScreenLaunch, screen_instance, one_thread, 64)
 THRONG_KERNEL(throng_fold, FoldLaunch, fold_column, one_thread, 80)
 THRONG_KERNEL(throng_bin, BinLaunch, bin_values, bin_shape, 64)

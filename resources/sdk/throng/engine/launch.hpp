@@ -116,6 +116,10 @@ struct Draw {
   double min, max;
 };
 
+/// The instances and the cells that one warp fills.
+inline constexpr u32 draw_tile = 32;
+inline constexpr u32 draw_run = 16;
+
 struct DrawLaunch {
   u32 items;
   u32 cells;

@@ -28,6 +28,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
+from turn import await_turn
 
 START = time.perf_counter()
 jax.config.update("jax_enable_x64", True)
@@ -197,6 +198,7 @@ def measure(args, thetas, z, dtype, layout, tile, groups):
     solver, cells_done = make_solver(dtype, layout, tile, groups)
     run = solver.lower(thetas, z).compile()
     compile_s = time.perf_counter() - t0
+    await_turn()
     times = []
     for _ in range(args.repeat + 1):  # the first call is the warm-up
         t0 = time.perf_counter()

@@ -23,6 +23,7 @@ import time
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 import numpy as np
+from turn import await_turn
 
 N, RHO, TEMP, RC, STEP = 500, 0.776, 0.85, 3.0, 0.128
 L = (N / RHO) ** (1 / 3)
@@ -350,6 +351,7 @@ def main():
                 if time.perf_counter() - began > args.budget:
                     raise TimeoutError("skipped, over --budget; run it with --only")
                 seconds, moves, advance, fetch = make(start, dtype, args.moves)
+                await_turn()
                 times = []
                 for _ in range(args.repeat + 1):
                     t = time.perf_counter()

@@ -1,0 +1,129 @@
+"""The rows that have a target: Throng beside the fastest peer on the same work."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+
+from . import equations, own_model, transport, window
+from .card import Card
+from .programs import BENCHMARKS, EXAMPLES, Bench, Peer, sets
+from .rows import Row, compared, figure, share, verdict
+
+TITLES = ("Work", "Throng", "Peer", "Ratio", "Target", "Share of the limit")
+DTYPES = {"single": "float32", "double": "float64"}
+CIRCUIT = "dm_hkgn53_sss"
+SEARCH_BOX = BENCHMARKS / "gene-circuit-search-box.toml"
+SOLVES = BENCHMARKS / "dynamic_choice.toml"
+LIQUID = EXAMPLES / "lennard-jones.toml"
+
+# Operations in the plain statement of each problem, with a multiply-add as two.
+SCORE_FLOP = 6.2e6
+MOVE_FLOP = 20e3
+SOLVE_FLOP = 0.82e9
+
+
+def liquid(sweeps: int) -> tuple[list[str], int]:
+    """Options for the peer's work, which measures the pairs once, and the moves of one replica."""
+    # Enough to melt the lattice and tune the step, so that 40% of moves are accepted throughout.
+    settling = 50
+    options = sets(melting=settling, equilibration=settling, sweeps=sweeps, measure_every=sweeps)
+    return options, 500 * (sweeps + 2 * settling)
+
+
+def gene_circuit(bench: Bench, card: Card, precision: str) -> Row:
+    file = bench.circuit(CIRCUIT)
+    only = f"^rk4-batch-last(-chunked)?-{DTYPES[precision]}"
+    peer = Peer.python("gene_circuit.py", file, "--only", only, "--check", 4, "--budget", 3600)
+    size, target = {"single": (1.2e7, 10), "double": (5e6, 8)}[precision]
+    options = ["--data", f"circuit={file}", "--precision", precision, bench.size(size)]
+    bench.compile(SEARCH_BOX, *options)
+    peer.await_ready()
+    yield None
+    rate = bench.run(SEARCH_BOX, *options).rate
+    theirs, limit = partial(peer.best, "evals_per_s"), card.share(rate * SCORE_FLOP, precision)
+    yield compared(f"Gene circuit, scores/s, {precision}", rate, "JAX", theirs, target, limit)
+
+
+def lennard_jones(bench: Bench, card: Card, precision: str) -> Row:
+    peer = Peer.python("particles.py", "--only", f"numba-{DTYPES[precision]}", "--budget", 3600)
+    options, moves = liquid(900)
+    options += ["--precision", precision, bench.size(4096)]
+    bench.compile(LIQUID, *options)
+    peer.await_ready()
+    yield None
+    rate = bench.run(LIQUID, *options).rate * moves
+    theirs, limit = partial(peer.best, "trial_moves_per_s"), card.share(rate * MOVE_FLOP, precision)
+    yield compared(f"Lennard-Jones, moves/s, {precision}", rate, "Numba-CUDA", theirs, 2, limit)
+
+
+def dynamic_choice(bench: Bench, card: Card, precision: str) -> Row:
+    only = f"{DTYPES[precision]},rows,4,40"
+    peer = Peer.python("dynamic_choice.py", "--only", only, "--repeat", 3, "--budget", 3600)
+    size, target = {"single": (8e4, 5), "double": (3e4, 3)}[precision]
+    options = ["--precision", precision, bench.size(size)]
+    bench.compile(SOLVES, *options)
+    peer.await_ready()
+    yield None
+    rate = bench.run(SOLVES, *options).rate
+    theirs, limit = partial(peer.best, "solves_per_s"), card.share(rate * SOLVE_FLOP, precision)
+    yield compared(f"KW94, solves/s, {precision}", rate, "JAX", theirs, target, limit)
+
+
+def on_cpu(bench: Bench, model: str) -> Row:
+    """These peers are not in the repository. Their figures are from an AMD EPYC with AVX-512."""
+    options, each = liquid(5900) if model == "lennard-jones" else ([], 1)
+    file, size, work, peer, recorded, target = {
+        "gene-circuit": (SEARCH_BOX, 1e4, "Gene circuit, scores/s", "flyOpt", 460, 15),
+        "lennard-jones": (LIQUID, 1, "Lennard-Jones, moves/s", "A vector loop", 2.1e6, 1),
+        "kw94": (SOLVES, 120, "KW94, solves/s", "A vector loop", 1 / 0.018, 1),
+    }[model]
+    options += ["--precision", "double"]
+    if model == "gene-circuit":
+        options += ["--data", f"circuit={bench.circuit(CIRCUIT)}"]
+    threads = len(os.sched_getaffinity(0))
+    alone, together = f"--size={size:.0f}", f"--size={size * threads:.0f}"
+    bench.compile(file, *options, alone, device="cpu:1")
+    bench.compile(file, *options, together, device="cpu")
+    yield None
+    one = bench.run(file, *options, alone, device="cpu:1")
+    rate = size * each / min(one.processor_seconds, size / one.rate)
+    yield compared(f"{work}, one core", rate, f"{peer}, as recorded", lambda: recorded, target)
+    rate_of_all = bench.run(file, *options, together, device="cpu").rate * each
+    work = f"The same, {threads} threads"
+    yield compared(work, rate_of_all, "One core", lambda: rate, threads * 14 / 16)
+
+
+def busy(bench: Bench) -> Row:
+    options = ["-o", bench.folder / "busy.h5", "--force", "--rows=1e6", bench.size(3.5e7)]
+    bench.compile(EXAMPLES / "gene-circuit-robustness.toml", *options)
+    yield None
+    seconds = bench.run(EXAMPLES / "gene-circuit-robustness.toml", *options).result["seconds"]
+    part = seconds["kernel"] / seconds["wall"]
+    work = f"In the model's kernel, over a run of {seconds['wall']:.1f} s with a file"
+    yield work, share(part), "", "", verdict("95%", part >= 0.95)
+
+
+def trivial(bench: Bench) -> Row:
+    bench.compile(BENCHMARKS / "trivial.toml")
+    yield None
+    for size, most_seconds in (1e9, 2), (1e10, 20):
+        run = bench.run(BENCHMARKS / "trivial.toml", bench.size(size))
+        met = run.seconds <= most_seconds and run.megabytes < 500
+        took = f"{figure(run.seconds)} s, {run.megabytes:.0f} MB"
+        work = f"{figure(size * bench.scale)} trivial instances"
+        yield work, took, "", "", verdict(f"{most_seconds} s, 500 MB", met)
+
+
+def rows(bench: Bench, wanted: Callable[[str], bool]) -> dict[str, Row]:
+    card = Card()
+    found = {"limits": card.row(bench)}
+    for name, make in ("gene-circuit", gene_circuit), ("lennard-jones", lennard_jones):
+        found |= {f"{name}-{precision}": make(bench, card, precision) for precision in DTYPES}
+    for case in transport.CASES:
+        found[case] = transport.row(bench, case, partial(card.share, limit="atomics"))
+    found |= {f"kw94-{precision}": dynamic_choice(bench, card, precision) for precision in DTYPES}
+    found |= own_model.rows(bench, card) | equations.rows(bench) | window.rows(bench)
+    found |= {"busy": busy(bench), "trivial": trivial(bench)}
+    for model in "gene-circuit", "lennard-jones", "kw94":
+        found[f"cpu-{model}"] = on_cpu(bench, model)
+    return {name: row for name, row in found.items() if name == "limits" or wanted(name)}

@@ -1,0 +1,46 @@
+#!/usr/bin/env python3
+"""Measures Throng, and prints a table in Markdown. docs/speed.md gives the method.
+
+`targets` times Throng beside its peers. `survey` times each model in each kind of study.
+"""
+
+import argparse
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from harness import survey, targets
+from harness.programs import ROOT, Bench, finish
+from harness.rows import print_table
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    option = parser.add_argument
+    option("table", choices=["targets", "survey"])
+    option("--only", default="", metavar="REGEX", help="picks rows by name")
+    option("--skip", default="^fit", metavar="REGEX", help="the default leaves out 11 min of fits")
+    option("--list", action="store_true", help="names the rows, and measures nothing")
+    option("--throng", type=Path, default=ROOT / "build/bin/throng")
+    option("--device", default="gpu")
+    option("--circuits", type=Path, metavar="FOLDER", help="holds flyOpt's input files")
+    option("--scale", type=float, default=1, help="multiplies sizes that suit an H100")
+    args = parser.parse_args()
+
+    def wanted(name: str) -> bool:
+        return bool(re.search(args.only, name)) and not (args.skip and re.search(args.skip, name))
+
+    table = targets if args.table == "targets" else survey
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(args.throng, args.device, args.circuits, args.scale, Path(folder))
+        rows = table.rows(bench, wanted)
+        if args.list:
+            print(*rows, sep="\n")
+            return
+        print(finish(bench.throng, "devices").output, flush=True)
+        print_table(table.TITLES, rows, len(os.sched_getaffinity(0)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include <stdexcept>
 #include <string>
 
 #include "core/device/fault.hpp"
+#include "cuda/libraries.hpp"
 
 namespace throng::cuda {
 

@@ -42,33 +42,49 @@ bool drives_display(int device) {
          attribute(cudaDevAttrKernelExecTimeout, device) != 0 || nvml_shows_display(device);
 }
 
-std::string reason_for(cudaError_t status) {
-  int driver = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
-    return "No NVIDIA driver was found.";
-  }
-  if (status == cudaErrorInsufficientDriver) {
+constexpr const char* remedy = "Run throng-fetch-cuda, or in a checkout scripts/run.";
+
+/// Empty if CUDA has started, and `count` is set.
+std::string why_cuda_cannot_start(int& count) {
+  const int driver = driver_version();
+  if (driver == 0) return "No NVIDIA driver was found.";
+  if (driver < 12000) {
     return fmt::format(
-        "The NVIDIA driver supports CUDA {}, and this build needs {}: update the driver.",
-        version_text(driver), version_text(CUDART_VERSION));
+        "The NVIDIA driver supports CUDA {}, and Throng needs 12: update the driver.",
+        version_text(driver));
   }
-  return fmt::format("The NVIDIA driver says: {}.", cudaGetErrorString(status));
+  if (toolkit() == nullptr) {
+    return fmt::format("There is an NVIDIA driver, but no CUDA libraries that suit it. {}", remedy);
+  }
+  try {
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaSuccess) return "";
+    return fmt::format("The NVIDIA driver says: {}.", cudaGetErrorString(status));
+  } catch (const std::runtime_error& error) {
+    return fmt::format("CUDA cannot be loaded: {}.", error.what());
+  }
 }
 
 void offer(int device, DeviceList& list) {
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, device), "describing itself");
+  CUdevice card = 0;
+  std::array<char, 256> name{};
+  std::size_t memory_bytes = 0;
+  if (cuDeviceGet(&card, device) != CUDA_SUCCESS ||
+      cuDeviceGetName(name.data(), name.size() - 1, card) != CUDA_SUCCESS ||
+      cuDeviceTotalMem_v2(&memory_bytes, card) != CUDA_SUCCESS) {
+    throw std::runtime_error("the driver does not describe it");
+  }
   if (capability_of(device) < known_capabilities().front()) {
     list.no_gpu_reason =
-        fmt::format("The {} is too old for CUDA {}; it needs a build with CUDA 12.",
-                    properties.name, nvrtc_version());
+        fmt::format("The {} is too old for CUDA {}. {}", name.data(),
+                    version_text(toolkit()->version), toolkit()->version >= 13000 ? remedy : "");
     return;
   }
   const bool display = drives_display(device);
   list.offers.push_back({.id = fmt::format("gpu:{}", device),
-                         .name = properties.name,
-                         .processors = properties.multiProcessorCount,
-                         .memory_bytes = properties.totalGlobalMem,
+                         .name = name.data(),
+                         .processors = attribute(cudaDevAttrMultiProcessorCount, device),
+                         .memory_bytes = memory_bytes,
                          .drives_display = display,
                          .open = [=] { return make_kernel_device(open_gpu(device, display)); }});
 }
@@ -77,8 +93,8 @@ void offer(int device, DeviceList& list) {
 
 DeviceList discover() {
   int count = 0;
-  if (const cudaError_t status = cudaGetDeviceCount(&count); status != cudaSuccess) {
-    return {.no_gpu_reason = reason_for(status)};
+  if (const std::string reason = why_cuda_cannot_start(count); !reason.empty()) {
+    return {.no_gpu_reason = reason};
   }
   DeviceList list;
   for (int device = 0; device < count; ++device) {

@@ -58,14 +58,12 @@ class GpuBackend final : public Backend {
     check(cudaSetDevice(device), "starting");
     work_ = make_stream();
     downloads_ = make_stream();
-    int driver = 0;
-    check(cudaDriverGetVersion(&driver), "describing itself");
     facts_ = {.asynchronous = true,
               .slice_seconds = drives_display ? 0.005 : 0.05,
               .ticks_per_second = 1e3 * attribute(cudaDevAttrClockRate, device),
               .batch_bytes = std::min(spare_bytes() / 8, std::uint64_t{2} << 30),
-              .versions = {{"compiler", "NVRTC " + nvrtc_version()},
-                           {"driver", "CUDA " + version_text(driver)}}};
+              .versions = {{"compiler", "NVRTC " + version_text(toolkit()->version)},
+                           {"driver", "CUDA " + version_text(driver_version())}}};
   }
 
   [[nodiscard]] const BackendFacts& facts() const override { return facts_; }

@@ -1,13 +1,13 @@
 #include "cuda/gpu_compiler.hpp"
 
 #include <fmt/format.h>
-#include <nvrtc.h>
 
 #include <algorithm>
 #include <memory>
 
 #include "core/base/files.hpp"
 #include "core/device/compile_cache.hpp"
+#include "cuda/check.hpp"
 #include "cuda/gpus.hpp"
 
 namespace throng::cuda {
@@ -37,8 +37,8 @@ std::string run_nvrtc(const Source& source, const std::vector<std::string>& opti
   nvrtcProgram program = nullptr;
   check(nvrtcCreateProgram(&program, source.main.c_str(), "throng-main.cu",
                            static_cast<int>(names.size()), texts.data(), names.data()));
-  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
-                                                                            nvrtcDestroyProgram);
+  const std::unique_ptr<nvrtcProgram, decltype(nvrtcDestroyProgram)> owner(&program,
+                                                                           nvrtcDestroyProgram);
   std::vector<const char*> words(options.size());
   std::ranges::transform(options, words.begin(), &std::string::c_str);
   const nvrtcResult result =
@@ -52,14 +52,7 @@ std::string run_nvrtc(const Source& source, const std::vector<std::string>& opti
 
 }  // namespace
 
-bool available() { return true; }
-
-std::string nvrtc_version() {
-  int major = 0;
-  int minor = 0;
-  check(nvrtcVersion(&major, &minor));
-  return fmt::format("{}.{}", major, minor);
-}
+bool available() { return toolkit() != nullptr; }
 
 std::vector<int> known_capabilities() {
   int count = 0;
@@ -75,15 +68,16 @@ std::filesystem::path compile(const Source& source, int capability) {
   const auto above = std::ranges::upper_bound(known, capability);
   const int target = above == known.begin() ? capability : *(above - 1);
   const bool ptx = target != capability;
+  const std::filesystem::path& headers = toolkit()->headers;
   const std::vector<std::string> options{fmt::format("-arch={}_{}", ptx ? "compute" : "sm", target),
                                          "-std=c++20",
                                          "-default-device",
                                          "-lineinfo",
                                          "-w",
-                                         "-I" THRONG_CUDA_INCLUDE,
-                                         "-I" THRONG_CUDA_INCLUDE "/cccl"};
+                                         "-I" + headers.string(),
+                                         "-I" + (headers / "cccl").string()};
   const std::string toolchain =
-      fmt::format("NVRTC {} {}", nvrtc_version(), fmt::join(options, " "));
+      fmt::format("NVRTC {} {}", toolkit()->version, fmt::join(options, " "));
   return cached_compile(source, toolchain, [&](const std::filesystem::path& folder) {
     replace_file(folder / "code", run_nvrtc(source, options, ptx));
     return folder / "code";

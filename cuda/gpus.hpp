@@ -12,7 +12,7 @@ namespace throng::cuda {
 /// card is treated as one that drives a display.
 [[nodiscard]] DeviceList discover();
 
-/// Whether this build has the GPU device at all.
+/// Whether this build has the GPU device, and this machine has CUDA's libraries.
 [[nodiscard]] bool available();
 
 /// Compiles into the cache for a compute capability such as 90, which needs no GPU.

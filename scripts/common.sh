@@ -1,4 +1,4 @@
-# What scripts/run, scripts/test and .ci/run share. Everything here prints on standard error.
+# What the scripts and .ci/run share. Everything here prints on standard error.
 # shellcheck shell=bash
 
 set -euo pipefail
@@ -87,5 +87,8 @@ configure() {
     cmake -S "$root" -B "$build" "${options[@]}" >&2
   fi
 }
+
+# The tests need more packages. scripts/test brings them, and turns the tests on.
+configure_program() { if is_configured; then configure; else configure -DTHRONG_TESTS=OFF; fi; }
 
 build_target() { cmake --build "$build" --parallel "$(job_count)" --target "$1" >&2 </dev/null; }

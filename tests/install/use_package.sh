@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Uses an installed package as an ordinary user does, in an empty folder and with no checkout.
+
+set -euo pipefail
+cd "$(mktemp -d)"
+
+run() { throng run "$@" --json | grep -q '"status":"done"'; }
+
+throng devices
+for example in /usr/share/throng/examples/*.toml; do
+  start=$SECONDS
+  tiny=(--size 2)
+  grep -q '^kind = "sensitivity"' "$example" && tiny=(--size 64)
+  grep -q '^kind = "fit"' "$example" && tiny=(--seconds 2)
+  name=$(basename "$example" .toml)
+  run "$example" "${tiny[@]}" -o "$name.h5"
+  throng export "$name.h5" -o "$name.csv"
+  echo "$name ran in $((SECONDS - start)) s"
+done
+
+# A copy of a shipped model compiles its host part here, against the headers that are installed.
+for template in function steps team equations $(ls /usr/share/throng/models); do
+  throng new "my-$template" --template "$template" >/dev/null
+  run "my-$template/experiment.toml" --size 64 --seconds 1
+  echo "a model of one's own from $template ran"
+done
+throng check my-function/experiment.toml
+
+# The window is still open when its time is up.
+status=0
+QT_QPA_PLATFORM=offscreen timeout -s KILL 5 throng lorenz.h5 || status=$?
+((status == 137))
+# A real display needs this plug-in, and all that it links.
+linked=$(ldd /usr/lib/*/qt6/plugins/platforms/libqxcb.so)
+[[ $linked != *'not found'* ]]
+
+ls /usr/share/{applications/throng.desktop,mime/packages/throng.xml,man/man1/throng.1.gz} \
+  /usr/share/{icons/hicolor/scalable/apps/throng.svg,doc/throng/docs/install.md}
+echo "the package works"

@@ -46,6 +46,8 @@ THRONG_CALL(driver, cuDeviceGetName);
 THRONG_CALL(driver, cuDeviceTotalMem_v2);
 THRONG_CALL(driver, cuDriverGetVersion);
 
+THRONG_CALL(runtime, cudaDeviceCanAccessPeer);
+THRONG_CALL(runtime, cudaDeviceEnablePeerAccess);
 THRONG_CALL(runtime, cudaDeviceGetAttribute);
 THRONG_CALL(runtime, cudaDeviceGetPCIBusId);
 THRONG_CALL(runtime, cudaEventCreateWithFlags);
@@ -72,6 +74,7 @@ THRONG_CALL(runtime, cudaMemGetInfo);
 THRONG_CALL(runtime, cudaMemcpy);
 THRONG_CALL(runtime, cudaMemcpy2DAsync);
 THRONG_CALL(runtime, cudaMemcpyAsync);
+THRONG_CALL(runtime, cudaMemcpyPeerAsync);
 THRONG_CALL(runtime, cudaMemset2DAsync);
 THRONG_CALL(runtime, cudaMemsetAsync);
 THRONG_CALL(runtime, cudaOccupancyMaxActiveBlocksPerMultiprocessor);

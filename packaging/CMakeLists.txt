@@ -1,11 +1,10 @@
 # The program finds its files from its own place, so these folders are not to be chosen.
-get_target_property(host_parts throng_host_parts MANUALLY_ADDED_DEPENDENCIES)
+get_target_property(plug_ins throng_host_parts MANUALLY_ADDED_DEPENDENCIES)
 set_target_properties(throng PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS throng DESTINATION bin)
-install(TARGETS ${host_parts} DESTINATION lib/throng)
+install(TARGETS ${plug_ins} DESTINATION lib/throng)
 if(TARGET throng_mpi)
   set_target_properties(throng_mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS throng_mpi DESTINATION lib/throng)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS openmpi-bin)
 endif()
 install(PROGRAMS ../scripts/fetch-cuda DESTINATION bin RENAME throng-fetch-cuda)

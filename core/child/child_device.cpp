@@ -160,8 +160,10 @@ void ChildDevice::protect_display() {
     if (!death->timed_out()) throw ModelFault(describe(*death, program.model, 0, "the model"));
     throw Refusal({.file = program.model.users_place().file, .field = "device"},
                   fmt::format("one call of the model takes over {} on the CPU, and so would freeze "
-                              "the desktop that this GPU draws. Cut it into short steps, or use "
-                              "the CPU, which also finds an endless loop",
+                              "the desktop that this GPU draws. To use this GPU, cut it into short "
+                              "steps: form = \"steps\", as in the tutorial's \"Long or large "
+                              "instances\". To run it as it is, or to find an endless loop, choose "
+                              "the CPU: --device cpu, or Device in the window",
                               duration(program.limits.call_seconds)));
   }
   if (abandoned_()) throw Abandoned{};

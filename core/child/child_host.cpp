@@ -1,5 +1,6 @@
 #include "core/child/child_host.hpp"
 
+#include <chrono>
 #include <cstdio>
 #include <mutex>
 
@@ -13,6 +14,10 @@ namespace {
 
 /// `prepare` may take this much longer than the limit, to read its inputs.
 constexpr double input_bytes_per_second = 1e7;
+/// A cancelled run still has its figures derived, unless one call takes this long.
+constexpr std::chrono::milliseconds honest_derivation{500};
+
+thread_local DeriveWatch* watch = nullptr;
 
 struct HostChild {
   std::mutex mutex;
@@ -26,9 +31,10 @@ struct HostChild {
     child.emplace();
   }
 
-  Reply ask(const Request& request, const Manifest& manifest, double seconds, const char* subject) {
+  Reply ask(const Request& request, const Manifest& manifest, double seconds, const char* subject,
+            const std::function<bool()>& abandoned = {}) {
     try {
-      Reply reply = child.value().ask(request, {.seconds = seconds});
+      Reply reply = child.value().ask(request, {seconds, abandoned});
       (void)std::fputs(child.value().take_output().c_str(), stderr);
       return reply;
     } catch (const Death& death) {
@@ -59,6 +65,8 @@ std::shared_ptr<const Plan> make_plan_in_child(const Experiment& experiment,
 }
 
 Derived derive_in_child(const Plan& plan, const DerivationInput& input) {
+  const auto nothing = [&] { return Derived{std::vector<Estimate>(plan.derived.size())}; };
+  if (watch != nullptr && !watch->fault_.empty()) return nothing();
   // Another child than the planner, so that a run never waits for the form's checks.
   static HostChild deriver;
   const std::lock_guard lock(deriver.mutex);
@@ -66,8 +74,29 @@ Derived derive_in_child(const Plan& plan, const DerivationInput& input) {
   DeriveRequest request{.input = input};
   if (deriver.known.lock() != plan.program) request.plan = {std::shared_ptr<void>(), &plan};
   deriver.known = plan.program;
-  return std::get<Derived>(
-      deriver.ask(request, plan.manifest, plan.manifest.limits.call_seconds + 1, "throng_derive"));
+  const auto abandoned = [due = std::chrono::steady_clock::now() + honest_derivation] {
+    return watch != nullptr && *watch->cancelled_ && std::chrono::steady_clock::now() > due;
+  };
+  try {
+    return std::get<Derived>(deriver.ask(
+        request, plan.manifest, plan.manifest.limits.call_seconds + 1, "throng_derive", abandoned));
+  } catch (const ModelFault& fault) {
+    if (watch == nullptr) throw;
+    watch->fault_ = fault.what();
+  } catch (const Abandoned&) {
+    watch->fault_ = "the run was stopped while throng_derive was still in one call";
+  }
+  return nothing();
+}
+
+DeriveWatch::DeriveWatch(const std::atomic<bool>& cancelled) : cancelled_(&cancelled) {
+  watch = this;
+}
+
+DeriveWatch::~DeriveWatch() { watch = nullptr; }
+
+void DeriveWatch::heed() {
+  if (watch != nullptr && !watch->fault_.empty()) throw ModelFault(watch->fault_);
 }
 
 }  // namespace throng

@@ -7,6 +7,7 @@
 #include <future>
 
 #include "core/base/text.hpp"
+#include "core/child/child_host.hpp"
 #include "core/device/fault.hpp"
 #include "core/study/study_runner.hpp"
 
@@ -91,19 +92,24 @@ class StudyRun final : public Run {
 
   Result evaluate(Worker& worker) {
     Evaluator evaluator(worker, controls_, [&] { heartbeat(evaluator); }, options_.batch);
-    bool unfinished = false;
+    const DeriveWatch watch(controls_.cancelled);
+    Result result;
     try {
-      study_->run(evaluator, file_ ? &*file_ : nullptr);
+      bool unfinished = false;
+      try {
+        study_->run(evaluator, file_ ? &*file_ : nullptr);
+      } catch (const OutOfTime&) {
+        unfinished = true;
+      }
+      result = summary(evaluator.timeline(), Status::done, unfinished);
+      DeriveWatch::heed();
     } catch (const Cancelled&) {
       return summary(evaluator.timeline(), Status::cancelled, true);
     } catch (const ModelFault& fault) {
-      Result result = summary(evaluator.timeline(), Status::failed, true);
+      result = summary(evaluator.timeline(), Status::failed, true);
       result.error = fault.what();
       return result;
-    } catch (const OutOfTime&) {
-      unfinished = true;
     }
-    Result result = summary(evaluator.timeline(), Status::done, unfinished);
     if (result.failed > 0 && result.failed == result.instances) {
       result.status = Status::failed;
       result.error = "every instance failed: " + result.failures.front().cause;
@@ -112,6 +118,7 @@ class StudyRun final : public Run {
   }
 
   void heartbeat(const Evaluator& evaluator) {
+    DeriveWatch::heed();
     if (!evaluator.loaded()) return;
     const Status status = controls_.paused ? Status::paused : Status::running;
     const Status shown = snapshot()->status;

@@ -193,6 +193,8 @@ struct TargetProgress {
 
 /// What an ensemble needs in order to go on.
 struct EnsembleState;
+/// Where the instances of a merged result came from.
+struct Merged;
 
 struct FailureCount {
   /// As in the `status` column of the rows.
@@ -293,6 +295,8 @@ struct Result {
   bool converged = false;
   /// Set once an ensemble is over: it can then be extended, with `RunOptions::earlier`.
   std::shared_ptr<const EnsembleState> state;
+  /// Set, in place of `state`, if it pools ensembles with several seeds.
+  std::shared_ptr<const Merged> merged;
 
   SweepSummary sweep;
   SensitivitySummary sensitivity;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/result/ensemble_state.hpp"
+#include "core/result/merged.hpp"
 
 // As in result_fields.cpp, each `describe` serves both for writing and for reading.
 
@@ -117,6 +117,16 @@ void describe_state(auto& root, auto& state) {
   });
 }
 
+void describe_merged(auto& root, auto& merged) {
+  using P = MergedPart;
+  const Dimension seed = root.key_axis("seed", merged.parts, &P::seed, {"Seed"});
+  root.column("instances", merged.parts, &P::instances, seed, {"Instances"});
+  root.column("rows", merged.parts, &P::rows, seed, {"Its first instances that are listed"});
+  root.column("device", merged.parts, &P::device, seed, {"What ran it"});
+  root.column("started", merged.parts, &P::started, seed, {"When it started"});
+  root.group("state", [&](auto& group) { describe_state(group, merged.state); });
+}
+
 /// Views index the table freely, so one that was read must be whole.
 void check(const SweepSummary& sweep, const PointTable& table) {
   const std::size_t points = table.points();
@@ -150,6 +160,9 @@ void describe_studies(GroupWriter& root, const Result& result) {
     root.group("targets", [&](auto& group) { describe_targets(group, result); });
   }
   if (result.state) root.group("state", [&](auto& group) { describe_state(group, *result.state); });
+  if (result.merged) {
+    root.group("merged", [&](auto& group) { describe_merged(group, *result.merged); });
+  }
 }
 
 void describe_studies(GroupReader& root, Result& result) {
@@ -169,6 +182,11 @@ void describe_studies(GroupReader& root, Result& result) {
     const auto state = std::make_shared<EnsembleState>();
     describe_state(group, *state);
     result.state = state;
+  });
+  root.group("merged", [&](auto& group) {
+    const auto merged = std::make_shared<Merged>();
+    describe_merged(group, *merged);
+    result.merged = merged;
   });
 }
 

@@ -22,20 +22,19 @@ bool fits(const EnsembleState& state, const Plan& plan, std::uint64_t instances)
          std::reduce(tree.sizes.begin(), tree.sizes.end()) == instances;
 }
 
-/// What differs between the instances of two runs, or empty.
-std::string difference(const Provenance& then, const Plan& plan) {
-  const Experiment now = plan.effective();
-  if (then.manifest.text != plan.manifest.text || then.sources != plan.sources) return "the model";
-  if (then.experiment.seed != now.seed) return "the seed";
-  if (then.experiment.precision != now.precision) return "the precision";
-  if (then.inputs.size() != plan.inputs.size()) return "the set of input files";
-  for (const InputRecord& input : plan.inputs) {
-    const InputRecord* old = find_named(then.inputs, input.name);
+}  // namespace
+
+std::string difference(const Provenance& one, const Provenance& other) {
+  if (one.manifest.text != other.manifest.text || one.sources != other.sources) return "the model";
+  if (one.experiment.precision != other.experiment.precision) return "the precision";
+  if (one.inputs.size() != other.inputs.size()) return "the set of input files";
+  for (const InputRecord& input : other.inputs) {
+    const InputRecord* old = find_named(one.inputs, input.name);
     if (old == nullptr || old->sha256 != input.sha256) return "the input " + input.name;
   }
-  for (const auto& [one, other] : {std::pair(&now, &then.experiment), {&then.experiment, &now}}) {
-    for (const Assignment& assignment : one->parameters) {
-      const Assignment* same = other->find(assignment.name);
+  for (const auto& [first, second] : {std::pair(&one, &other), {&other, &one}}) {
+    for (const Assignment& assignment : first->experiment.parameters) {
+      const Assignment* same = second->experiment.find(assignment.name);
       if (same == nullptr || to_toml(same->value) != to_toml(assignment.value)) {
         return "the parameter " + assignment.name;
       }
@@ -44,12 +43,18 @@ std::string difference(const Provenance& then, const Plan& plan) {
   return "";
 }
 
-}  // namespace
+std::string difference(const Provenance& then, const Plan& plan) {
+  if (then.experiment.seed != plan.experiment.seed) return "the seed";
+  return difference(then, Provenance{plan.effective(), plan.manifest, plan.sources, plan.inputs});
+}
 
 void check_extension(const Plan& plan, const RunOptions& options) {
   const Result& earlier = *options.earlier;
   const Study& study = plan.experiment.study;
   const Place place{.file = options.earlier_file};
+  if (earlier.merged) {
+    throw Refusal(place, "a merged result cannot be extended; run another seed, and merge that");
+  }
   if (!earlier.state || study.kind != StudyKind::ensemble) {
     throw Refusal(place, "only an ensemble can be extended");
   }

@@ -6,6 +6,11 @@
 
 namespace throng {
 
+/// What but their seeds would make the instances of two runs differ, as "the precision"; or empty.
+[[nodiscard]] std::string difference(const Provenance& one, const Provenance& other);
+/// The same, the seed included.
+[[nodiscard]] std::string difference(const Provenance& then, const Plan& plan);
+
 /// Refuses unless the plan's instances would be those of `options.earlier`, and it wants more.
 void check_extension(const Plan& plan, const RunOptions& options);
 

@@ -111,6 +111,7 @@ class FaultTest : public QObject {
       }
       void throng_derive(throng::Means& means) {
         if (means.parameter("deed") == 3) *static_cast<volatile int*>(nullptr) = 1;
+        for (volatile bool stuck = means.parameter("deed") == 4; stuck;) {}
         means.set("twice", 2 * means.of("y")[0]);
       })");
     Experiment experiment = model.experiment(10);
@@ -129,6 +130,20 @@ class FaultTest : public QObject {
       set(experiment, "deed", "0");
       QCOMPARE(scalar(*run(experiment), "twice").mean, 4.0);
     }
+
+    set(experiment, "deed", "4");
+    const std::filesystem::path file = model.folder() / "kept.h5";
+    THRONG_VERIFY_CONTAINS(run(experiment, {.result_file = file})->error,
+                           "throng_derive was still in one call after");
+    QCOMPARE(scalar(read_result(file), "y").mean, 2.0);
+
+    auto patient = std::make_shared<Plan>(*make_plan(experiment));
+    patient->manifest.limits.call_seconds = 1e6;
+    const auto started = shared_engine().start(patient, {});
+    while (started->snapshot()->status == Status::compiling) QVERIFY(!started->wait_for(0.01));
+    QVERIFY(!started->wait_for(0.2));
+    started->cancel();
+    QVERIFY(started->wait()->unfinished);
   }
 
   void aDisplayCardIsSparedSlowCode() {
@@ -144,7 +159,9 @@ class FaultTest : public QObject {
     })");
     Experiment experiment = model.experiment(4, "cpu1");
     set(experiment, "x", "1e18");
-    QVERIFY_THROWS_EXCEPTION(Refusal, (void)engine.start(make_plan(experiment), {})->wait());
+    const auto refused = engine.start(make_plan(experiment), {});
+    QVERIFY_THROWS_EXCEPTION(Refusal, (void)refused->wait());
+    THRONG_VERIFY_CONTAINS(refused->snapshot()->error, "--device cpu");
     set(experiment, "x", "100");
     QCOMPARE(scalar(*engine.start(make_plan(experiment), {})->wait(), "y").mean, 2.0);
   }

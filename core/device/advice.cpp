@@ -25,19 +25,19 @@ constexpr std::array by_name{
            " gamma_distribution poisson_distribution binomial_distribution bernoulli_distribution ",
            "does not give each instance random numbers of its own. Use in.random.uniform(), "
            "below(n), normal(), exponential(), gamma(shape), poisson(mean) or binomial(n, p)"},
-    Advice{" FILE fopen fclose fread fwrite fscanf fgets fputs fflush scanf cin getline ifstream"
+    Advice{" FILE fopen fclose fread fwrite fscanf fgets fputs scanf cin getline ifstream"
            " ofstream fstream open read write ",
            "works on files, which an instance cannot reach. Declare what it reads as parameters "
            "or [[inputs]] in model.toml, and what it writes as [[outputs]]"},
     Advice{" cout cerr clog endl puts putchar setw setprecision ",
            "cannot print from a GPU. Set an output, or use printf, which shows in a replay"},
     Advice{" string stringstream ostringstream istringstream to_string sprintf snprintf strcmp"
-           " strcpy atof atoi stod stoi strtod ",
+           " strcpy strlen atol atof atoi stod stoi strtod ",
            "works on text, which a GPU's threads cannot do. Use numbers, or a parameter of type "
            "\"choice\""},
-    Advice{" exit _exit abort terminate runtime_error ",
+    Advice{" exit _exit EXIT_FAILURE EXIT_SUCCESS abort terminate runtime_error ",
            "would end every instance. Call in.fail(Failure::NAME) and return, or use assert"},
-    Advice{" time clock chrono gettimeofday sleep usleep ",
+    Advice{" time clock clock_t time_t timeval CLOCKS_PER_SEC chrono gettimeofday sleep usleep ",
            "would make a result depend on the clock. Throng seeds and times each instance itself"},
     Advice{" thread mutex atomic async MPI_Init MPI_Comm_rank MPI_Comm_size omp_get_thread_num ",
            "is not needed: write one instance as serial code, and Throng runs them side by side"},
@@ -71,7 +71,11 @@ constexpr std::array by_pattern{
     Advice{"dynamic initialization is not supported",
            "a GPU needs this value at compile time. Make it and what it uses constexpr"},
     Advice{"call to non-'constexpr' function",
-           "a constant cannot call this function. Write the number out, or work it out inside run"},
+           "the compiler needs this constant, and cannot call the function that gives it. Write "
+           "the number out"},
+    Advice{"is not captured",
+           "a lambda must capture the variables that it uses, and a static constant may use none: "
+           "all instances would share it. Add the capture, or remove the word static"},
 };
 
 }  // namespace
@@ -85,9 +89,15 @@ std::string advice_on_name(const std::string& name) {
   return "";
 }
 
+bool is_about_a_constant(const std::string& error) {
+  static const std::regex words("non-'constexpr' function|constant expression|needs this constant");
+  return std::regex_search(error, words);
+}
+
 std::string with_advice(const std::string& error) {
   static const std::regex undeclared(
       R"('(?:std::)?(\w+)' (?:was not declared|has not been declared|does not name|is not a member of 'std'|in namespace 'std'))");
+  static const std::regex not_in_std(R"('(\w+)' (?:is not a member of|in namespace) 'std')");
   static const std::regex no_member(
       R"(throng::(Parameters|Outputs|Tables|Tallies)'.* no member named '(\w+)')");
   static const std::regex no_header(
@@ -95,6 +105,11 @@ std::string with_advice(const std::string& error) {
   std::smatch match;
   if (std::regex_search(error, match, undeclared)) {
     if (std::string advice = advice_on_name(match[1]); !advice.empty()) return advice;
+  }
+  if (std::regex_search(error, match, not_in_std)) {
+    return "std::" + match.str(1) +
+           " is not in the part of the standard library that a GPU has, which the SDK reference "
+           "lists. Write it out, as a loop or a struct";
   }
   if (std::regex_search(error, match, no_member)) {
     const std::size_t hint = error.find("; did you mean");
@@ -106,7 +121,7 @@ std::string with_advice(const std::string& error) {
   }
   if (std::regex_search(error, match, no_header)) {
     return match.str(1) + match.str(2) +
-           " is neither in the model's folder nor a standard header. A GPU cannot call other "
+           " is neither in the model's folder nor a header that a GPU has. It cannot call other "
            "libraries: copy the functions that you need";
   }
   for (const auto& [pattern, sentence] : by_pattern) {

@@ -9,11 +9,14 @@
 #include "core/base/files.hpp"
 #include "core/base/process.hpp"
 #include "core/base/text.hpp"
+#include "core/device/advice.hpp"
 #include "core/device/compile_cache.hpp"
 
 namespace throng {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr std::uint64_t text_bytes_limit = 1'000'000'000;
 
 std::string compiler() {
   const std::string chosen = environment("THRONG_CXX");
@@ -56,6 +59,17 @@ fs::path compile(const Source& source, std::vector<std::string> options) {
     if (!finished.succeeded) throw compile_refusal(finished.output, source);
     return folder / "throng-main.so";
   });
+}
+
+/// What `make` says of the source, once that is written into a folder.
+std::string cached_text(const Source& source, const std::vector<std::string>& command,
+                        const std::function<std::string(const fs::path&)>& make) {
+  const fs::path text = cached_compile(source, toolchain_of(command), [&](const fs::path& folder) {
+    write_all(source, folder);
+    replace_file(folder / "throng-text", make(folder));
+    return folder / "throng-text";
+  });
+  return read_file(text, text_bytes_limit);
 }
 
 /// See CellOf in the SDK. Its stand-in cells cause other errors too, which mean nothing.
@@ -114,7 +128,7 @@ fs::path compile_host_part(const Source& source) {
   return compile(source, options);
 }
 
-fs::path list_symbols(const Source& source, int frame_bytes) {
+std::string list_symbols(const Source& source, int frame_bytes) {
   // Without built-ins, a constant that calls sqrt is worked out at start-up, as NVRTC would have
   // to.
   const std::vector<std::string> command =
@@ -122,17 +136,41 @@ fs::path list_symbols(const Source& source, int frame_bytes) {
                     "-fmax-errors=1", "-fno-pic", "-fno-builtin", "-fno-exceptions", "-fno-rtti",
                     "-Werror=vla", "-Werror=uninitialized", "-Werror=return-type",
                     fmt::format("-Werror=frame-larger-than={}", frame_bytes)});
-  return cached_compile(source, toolchain_of(command), [&](const fs::path& folder) {
-    write_all(source, folder);
+  const std::string refused = "refused\n";
+  std::string listing = cached_text(source, command, [&](const fs::path& folder) {
     const Finished compiled = run_program(command, folder);
+    // The caller may mend this and ask again, at every run.
+    if (!compiled.succeeded && is_about_a_constant(compiled.output))
+      return refused + compiled.output;
     if (!compiled.succeeded) throw compile_refusal(compiled.output, source);
     refuse_pointers_into_scratch(source, folder);
     const Finished listed = run_program(
         {"nm", "--demangle", "--line-numbers", "--format=sysv", "throng-main.o"}, folder);
     if (!listed.succeeded) throw std::runtime_error("nm failed: " + listed.output);
-    replace_file(folder / "symbols", listed.output);
-    return folder / "symbols";
+    return listed.output;
   });
+  if (listing.starts_with(refused)) throw compile_refusal(listing, source);
+  return listing;
+}
+
+std::string output_of(const Source& source, double seconds) {
+  const std::vector<std::string> command =
+      command_with({"-o", "throng-main", "-O0", "-w", "-nostdinc", "-DTHRONG_VETTING",
+                    "-fno-access-control", "-fno-exceptions", "-fno-rtti"});
+  struct Unfinished {};
+  try {
+    return cached_text(source, command, [&](const fs::path& folder) {
+      const Finished compiled = run_program(command, folder);
+      if (!compiled.succeeded) throw compile_refusal(compiled.output, source);
+      const Finished ran = run_program(
+          {"timeout", "--foreground", "--signal=KILL", fmt::format("{}", seconds), "./throng-main"},
+          folder);
+      if (!ran.succeeded) throw Unfinished{};
+      return ran.output;
+    });
+  } catch (const Unfinished&) {
+    return "";
+  }
 }
 
 std::string sanitizer_library() {

@@ -8,10 +8,9 @@
 #include <set>
 #include <sstream>
 
-#include "core/base/files.hpp"
 #include "core/base/shared_library.hpp"
 #include "core/device/advice.hpp"
-#include "core/device/compile_cache.hpp"
+#include "core/device/constants.hpp"
 #include "core/device/host_compiler.hpp"
 
 namespace throng {
@@ -19,7 +18,6 @@ namespace {
 
 /// A GPU sets this much aside for every thread that it could run.
 constexpr int frame_bytes_limit = 128 * 1024;
-constexpr std::uint64_t listing_bytes_limit = 1'000'000'000;
 
 struct Symbol {
   std::string name;
@@ -73,35 +71,41 @@ std::string objection_to_call(const std::string& name) {
          "defines it; a GPU cannot call other libraries";
 }
 
-std::string objection_to(const Symbol& symbol) {
-  if (symbol.section == "*UND*") return objection_to_call(symbol.name);
+bool is_variable(const Symbol& symbol) {
   const bool writable = std::ranges::any_of(
       std::array{".bss", ".data", ".tbss", ".tdata", ".lbss", ".ldata", "*COM*"},
       [&](const char* start) { return symbol.section.starts_with(start); });
-  if (!writable || symbol.name.starts_with("throng") || symbol.name.starts_with("guard variable")) {
-    return "";
-  }
-  return symbol.name +
-         " is a global or static variable, which all instances would share. If it never changes, "
-         "make it constexpr, with a value that calls no function. Otherwise make it a local "
-         "variable, "
-         "a member of State, a parameter, or an array in struct Scratch";
+  return writable && !symbol.name.starts_with("throng") &&
+         !symbol.name.starts_with("guard variable");
 }
 
-/// `const double h = 1 / n;` becomes `constexpr double h = 1 / n;`.
-void promote_constant(Source& source, const Place& place) {
-  static const std::regex declaration(
-      R"(((?:^|;)\s*(?:(?:static|inline)\s+)*)const(\s+[\w:<>, ]+(?:\[[^\]]*\])*\s*[={;]))");
-  for (const auto& [name, path] : source.paths) {
-    if (path != place.file) continue;
-    std::string& text = source.headers[name];
-    // The text starts with a #line directive of ours.
-    std::size_t start = 0;
-    for (int line = 0; line < place.line; ++line) start = text.find('\n', start) + 1;
-    const std::size_t length = std::min<std::size_t>(text.find('\n', start) - start, 1000);
-    text.replace(start, length,
-                 std::regex_replace(text.substr(start, length), declaration, "$1constexpr$2"));
+std::string objection_to(const Symbol& symbol) {
+  if (symbol.section == "*UND*") return objection_to_call(symbol.name);
+  if (!is_variable(symbol)) return "";
+  return symbol.name +
+         " is a global or static variable, which all instances would share. If it never changes, "
+         "make it const, outside any function. Otherwise make it a local variable, a member of "
+         "State, a parameter, or an array in struct Scratch";
+}
+
+/// In the order of the source, and last those that have no line.
+std::vector<Symbol> symbols_of(Source& source, const Program& program) {
+  while (true) {
+    try {
+      std::vector<Symbol> symbols =
+          symbols_in(list_symbols(source, frame_bytes_limit * program.team));
+      std::ranges::stable_sort(symbols, {}, [](const Symbol& symbol) {
+        return static_cast<unsigned>(symbol.place.line - 1);
+      });
+      return symbols;
+    } catch (const Refusal& refusal) {
+      if (!is_about_a_constant(refusal.cause()) || !demote_constant(source, refusal.place())) throw;
+    }
   }
+}
+
+Refusal refusal_at(const Symbol& symbol, const Source& source, const std::string& cause) {
+  return {source.is_users(symbol.place.file) ? symbol.place : source.users_place(), cause};
 }
 
 }  // namespace
@@ -109,17 +113,28 @@ void promote_constant(Source& source, const Place& place) {
 Source vetted(const Program& program) {
   Source source = program.model;
   if (source.paths.empty() || program.shipped) return source;
-  std::vector<Symbol> symbols = symbols_in(
-      read_file(list_symbols(source, frame_bytes_limit * program.team), listing_bytes_limit));
-  // In the order of the source, and last those that have no line.
-  std::ranges::stable_sort(symbols, {}, [](const Symbol& symbol) {
-    return static_cast<unsigned>(symbol.place.line - 1);
-  });
-  for (Symbol& symbol : symbols) {
-    if (const std::string objection = objection_to(symbol); !objection.empty()) {
-      if (!source.is_users(symbol.place.file)) symbol.place = source.users_place();
-      throw Refusal(symbol.place, objection);
+  const std::vector<Symbol> symbols = symbols_of(source, program);
+  std::vector<Variable> computed;
+  for (const Symbol& symbol : symbols) {
+    const Variable variable{symbol.name, symbol.place};
+    if (is_variable(symbol) && can_settle(source, variable)) {
+      computed.push_back(variable);
+    } else if (const std::string objection = objection_to(symbol); !objection.empty()) {
+      throw refusal_at(symbol, source, objection);
     }
+  }
+  if (!computed.empty()) {
+    settle_constants(source, computed, program.limits.call_seconds);
+    for (const Symbol& symbol : symbols_of(source, program)) {
+      if (!is_variable(symbol)) continue;
+      throw refusal_at(symbol, source,
+                       symbol.name +
+                           " is worked out at start-up, and holds a pointer, a union or a mutable "
+                           "member, which cannot be carried to a GPU. Keep only numbers in it, or "
+                           "make it a local variable");
+    }
+  }
+  for (const Symbol& symbol : symbols) {
     if (symbol.section.starts_with(".rodata")) promote_constant(source, symbol.place);
   }
   return source;

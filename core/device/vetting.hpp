@@ -7,7 +7,7 @@
 namespace throng {
 
 /// Throws a Refusal, at the user's line, for an error or for what cannot work on a GPU. Returns the
-/// source with its global constants made `constexpr`, as NVRTC needs one that uses another to be.
+/// source with its global constants as NVRTC needs them, which may run the code that computes one.
 [[nodiscard]] Source vetted(const Program& program);
 
 }  // namespace throng

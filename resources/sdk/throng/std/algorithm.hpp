@@ -3,6 +3,12 @@
 
 #include "throng/std/basics.hpp"
 
+namespace throng::traits {
+struct Below {
+  constexpr bool operator()(const auto& a, const auto& b) const { return a < b; }
+};
+}  // namespace throng::traits
+
 namespace std {
 
 template <class T, size_t N>
@@ -47,16 +53,28 @@ constexpr size_t size(T (& /*cells*/)[N]) {
   return N;
 }
 
-template <class It>
-constexpr It min_element(It first, It last) {
+template <class Range>
+constexpr auto begin(Range& range) -> decltype(range.begin()) {
+  return range.begin();
+}
+template <class Range>
+constexpr auto end(Range& range) -> decltype(range.end()) {
+  return range.end();
+}
+template <class Range>
+constexpr auto size(const Range& range) -> decltype(range.size()) {
+  return range.size();
+}
+template <class It, class Less = throng::traits::Below>
+constexpr It min_element(It first, It last, Less below = {}) {
   It least = first;
-  for (; first != last; ++first) least = *first < *least ? first : least;
+  for (; first != last; ++first) least = below(*first, *least) ? first : least;
   return least;
 }
-template <class It>
-constexpr It max_element(It first, It last) {
+template <class It, class Less = throng::traits::Below>
+constexpr It max_element(It first, It last, Less below = {}) {
   It most = first;
-  for (; first != last; ++first) most = *most < *first ? first : most;
+  for (; first != last; ++first) most = below(*most, *first) ? first : most;
   return most;
 }
 
@@ -101,6 +119,11 @@ constexpr T accumulate(It first, It last, T total) {
   return total;
 }
 
+template <class It, class T, class Add>
+constexpr T accumulate(It first, It last, T total, Add add) {
+  for (; first != last; ++first) total = add(total, *first);
+  return total;
+}
 template <class It, class Test>
 constexpr It partition_point(It first, It last, Test holds) {
   for (ptrdiff_t count = last - first; count > 0;) {
@@ -121,12 +144,12 @@ constexpr It upper_bound(It first, It last, const T& value) {
 }
 
 /// A heap sort, which needs no stack.
-template <class It, class Less>
-constexpr void sort(It first, It last, Less less) {
+template <class It, class Less = throng::traits::Below>
+constexpr void sort(It first, It last, Less below = {}) {
   const auto sift = [&](ptrdiff_t parent, ptrdiff_t count) {
     for (ptrdiff_t child = 2 * parent + 1; child < count; parent = child, child = 2 * child + 1) {
-      if (child + 1 < count && less(first[child], first[child + 1])) ++child;
-      if (!less(first[parent], first[child])) return;
+      if (child + 1 < count && below(first[child], first[child + 1])) ++child;
+      if (!below(first[parent], first[child])) return;
       swap(first[parent], first[child]);
     }
   };
@@ -136,10 +159,6 @@ constexpr void sort(It first, It last, Less less) {
     swap(first[0], first[i]);
     sift(0, i);
   }
-}
-template <class It>
-constexpr void sort(It first, It last) {
-  sort(first, last, [](const auto& a, const auto& b) { return a < b; });
 }
 
 }  // namespace std

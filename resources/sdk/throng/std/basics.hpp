@@ -11,12 +11,23 @@ using uint8_t = unsigned char;
 using uint16_t = unsigned short;
 using uint32_t = unsigned;
 using uint64_t = unsigned long;
+using int_fast32_t = long;
+using int_fast64_t = long;
+using uint_fast32_t = unsigned long;
+using uint_fast64_t = unsigned long;
 using size_t = decltype(sizeof 0);
 using ptrdiff_t = decltype(static_cast<char*>(nullptr) - static_cast<char*>(nullptr));
 
 #ifndef NULL
 #define NULL nullptr
 #endif
+// Words of C that C++ lacks.
+#define restrict __restrict__
+#define register
+#define PRId32 "d"
+#define PRIu32 "u"
+#define PRId64 "ld"
+#define PRIu64 "lu"
 #define INT_MAX 2147483647
 #define INT_MIN (-INT_MAX - 1)
 #define UINT_MAX 4294967295U
@@ -96,11 +107,13 @@ template <class... Values>
 THRONG_INLINE int fprintf(throng_stream /*stream*/, const char* format, Values... values) {
   return printf(format, values...);
 }
+THRONG_INLINE int fflush(throng_stream /*stream*/) { return 0; }
 
 namespace std {
 
-using ::fprintf, ::memcpy, ::memset, ::printf, ::ptrdiff_t, ::size_t;
+using ::fflush, ::fprintf, ::memcpy, ::memset, ::printf, ::ptrdiff_t, ::size_t;
 using ::int16_t, ::int32_t, ::int64_t, ::int8_t, ::uint16_t, ::uint32_t, ::uint64_t, ::uint8_t;
+using ::int_fast32_t, ::int_fast64_t, ::uint_fast32_t, ::uint_fast64_t;
 
 template <class T>
 struct numeric_limits {

@@ -29,12 +29,20 @@ struct ExperimentArguments {
 
 [[nodiscard]] Experiment experiment_from(const ExperimentArguments& arguments);
 void apply_options(const ExperimentArguments& arguments, Experiment& experiment);
+/// The experiment of the result `arguments.file`, with the inputs and the model where `--data` and
+/// `model` say that they are now.
+[[nodiscard]] Experiment experiment_behind(const Result& result,
+                                           const ExperimentArguments& arguments,
+                                           const std::string& model);
 
 [[nodiscard]] int run(Engine& engine, const ExperimentArguments& arguments, RunOptions options,
                       bool json);
 /// `arguments.file` is a result. `model` is where its model is now, if that is not shipped.
 [[nodiscard]] int extend(Engine& engine, const ExperimentArguments& arguments,
                          const std::string& model, RunOptions options, bool json);
+/// Of `arguments`, only `data` and `rows` count.
+[[nodiscard]] int merge(const std::vector<std::string>& files, const ExperimentArguments& arguments,
+                        const std::string& model, const RunOptions& options, bool json);
 /// `table` is "summary", "instances" or an array's name.
 [[nodiscard]] int export_table(const std::string& file, const std::string& table,
                                const RunOptions& options);

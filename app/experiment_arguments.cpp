@@ -22,6 +22,19 @@ Experiment experiment_from(const ExperimentArguments& arguments) {
   return experiment;
 }
 
+Experiment experiment_behind(const Result& result, const ExperimentArguments& arguments,
+                             const std::string& model) {
+  namespace fs = std::filesystem;
+  Experiment experiment = result.provenance->experiment;
+  if (!model.empty()) experiment.model = fs::absolute(model).lexically_normal();
+  if (fs::path(experiment.model).is_absolute() && !fs::exists(experiment.model)) {
+    throw Refusal({.file = arguments.file},
+                  "there is no model at " + experiment.model + "; say where it is with --model");
+  }
+  apply_options(arguments, experiment);
+  return experiment;
+}
+
 void apply_options(const ExperimentArguments& arguments, Experiment& experiment) {
   const auto place = [&](const std::string& option, const std::string& field) {
     return experiment.places[field] = {.file = option, .field = field};

@@ -16,13 +16,17 @@
 namespace throng::app {
 namespace {
 
+void add_data_option(CLI::App& command, ExperimentArguments& arguments) {
+  command.add_option("--data", arguments.data, "An input file")
+      ->type_name("NAME=FILE")
+      ->allow_extra_args(false);
+}
+
 void add_experiment_options(CLI::App& command, ExperimentArguments& arguments) {
   command.add_option("--set", arguments.sets, "A parameter, written as in an experiment file")
       ->type_name("NAME=VALUE")
       ->allow_extra_args(false);
-  command.add_option("--data", arguments.data, "An input file")
-      ->type_name("NAME=FILE")
-      ->allow_extra_args(false);
+  add_data_option(command, arguments);
   const auto add = [&](const char* name, std::optional<std::string>& value, const char* form,
                        const char* help) {
     command.add_option(name, value, help)->type_name(form)->take_last();
@@ -92,6 +96,17 @@ int dispatch(int argc, char** argv) {
   extending->add_option("--model", model, "The folder of a model that is not shipped");
   add_run_options(*extending, arguments, options, "Default: the result is extended in place");
 
+  std::vector<std::string> results;
+  CLI::App* merging = command("merge", "Pool ensembles of one experiment that had different seeds",
+                              [&] { return merge(results, arguments, model, options, json); });
+  merging->add_option("RESULT", results, "Two .h5 files or more")->required();
+  merging->add_option("-o,--output", options.result_file)->type_name("MERGED.h5")->required();
+  merging->add_flag("--force", options.replace, "Replace an existing result");
+  merging->add_option("--rows", arguments.rows, "Default: every row of every input")
+      ->type_name("N");
+  merging->add_option("--model", model, "For derived outputs: the folder of a model of your own");
+  add_data_option(*merging, arguments);
+
   std::string table = "summary";
   CLI::App* exporting = command("export", "Write a table of a result as CSV",
                                 [&] { return export_table(arguments.file, table, options); });
@@ -137,10 +152,13 @@ int dispatch(int argc, char** argv) {
   CLI::App* replaying = command("replay", "Run one instance alone, with what it prints", [&] {
     return replay_instance(engine, arguments, chosen, {argv, argv + argc}, json);
   });
-  replaying->add_option("EXPERIMENT", arguments.file, "A .toml file")->required();
-  replaying->add_option("--instance", chosen.instance, "Counted from 0 at its point")
+  replaying->add_option("EXPERIMENT", arguments.file, "A .toml file, or a result")->required();
+  replaying->add_option("--model", chosen.model, "For a result: the folder of its model");
+  replaying
+      ->add_option("--instance", chosen.instance,
+                   "Counted from 0 at its point, or a row of the result")
       ->type_name("N");
-  replaying->add_option("--point", chosen.point, "Of a sweep, counted from 0")->type_name("N");
+  replaying->add_option("--point", chosen.point, "Of a study, counted from 0")->type_name("N");
   replaying->add_flag("--gdb", chosen.gdb, "On the CPU, stopped at the model's first line");
   replaying->add_flag("--debuggee", chosen.debuggee)->group("");
   add_experiment_options(*replaying, arguments);

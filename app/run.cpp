@@ -66,12 +66,7 @@ int extend(Engine& engine, const ExperimentArguments& arguments, const std::stri
            RunOptions options, bool json) {
   options.earlier_file = arguments.file;
   options.earlier = std::make_shared<const Result>(read_result(arguments.file));
-  Experiment experiment = options.earlier->provenance->experiment;
-  if (!model.empty()) experiment.model = fs::absolute(model).lexically_normal();
-  if (fs::path(experiment.model).is_absolute() && !fs::exists(experiment.model)) {
-    throw Refusal({.file = arguments.file},
-                  "there is no model at " + experiment.model + "; say where it is with --model");
-  }
+  Experiment experiment = experiment_behind(*options.earlier, {.file = arguments.file}, model);
   experiment.study.seconds.reset();
   if (arguments.size || !arguments.until.empty()) experiment.study.until.clear();
   apply_options(arguments, experiment);

@@ -12,6 +12,8 @@
 #include "core/device/cpu_device.hpp"
 #include "core/device/fault.hpp"
 #include "core/experiment/experiment_file.hpp"
+#include "core/result/result_file.hpp"
+#include "core/study/extension.hpp"
 #include "core/workshop/check.hpp"
 #include "core/workshop/new_model.hpp"
 #include "core/workshop/replay.hpp"
@@ -157,17 +159,25 @@ int check(Engine& engine, const ExperimentArguments& arguments, bool json) {
 int replay_instance(Engine& engine, const ExperimentArguments& arguments,
                     const ReplayArguments& chosen, const std::vector<std::string>& command,
                     bool json) {
-  const Experiment experiment = experiment_from(arguments);
   ReplayOptions options{
-      .point = parse_count(chosen.point, 0, points_limit, {.file = "--point"}),
+      .point = parse_count(chosen.point, 0, size_limit, {.file = "--point"}),
       .first = parse_count(chosen.instance, 0, size_limit - 1, {.file = "--instance"})};
+  if (is_result_file(arguments.file))
+    options.result = std::make_shared<const Result>(read_result(arguments.file));
+  const Experiment experiment = options.result
+                                    ? experiment_behind(*options.result, arguments, chosen.model)
+                                    : experiment_from(arguments);
   if (chosen.gdb) become_gdb(command);
+  if (options.result) {
+    const std::string what = difference(*options.result->provenance, *make_plan(experiment));
+    if (!what.empty()) fmt::print(stderr, "Warning: {} has changed since the run.\n", what);
+  }
   if (chosen.debuggee) options.build = Source::Build::debug;
   options.in_this_process = chosen.debuggee;
   const DeviceOffer device = chosen.debuggee ? cpu_offer(1) : engine.choose(experiment);
   const Replay replayed = replay(experiment, device, options);
   const InstanceOutcome& outcome = replayed.instances.front();
-  const std::string name = instance_name(options.first, options.point);
+  const std::string& name = replayed.name;
   if (json) {
     print_json(json_of(replayed));
   } else {

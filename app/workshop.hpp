@@ -6,6 +6,8 @@
 namespace throng::app {
 
 struct ReplayArguments {
+  /// For a result: where its model is now, if that is not shipped.
+  std::string model;
   std::string instance = "0";
   std::string point = "0";
   bool gdb = false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -23,6 +24,9 @@ class KernelFault : public std::runtime_error {
 
 /// "instance 17", or "instance 17 of point 3" past the first point.
 [[nodiscard]] std::string instance_name(std::uint64_t replica, std::uint64_t point);
+/// The replica and the point that a fault's message names, if it names just one instance.
+[[nodiscard]] std::optional<std::pair<std::uint64_t, std::uint64_t>> instance_named_in(
+    const std::string& message);
 
 /// Where this process's models report a failed assertion. A GPU moves it to memory that it reaches.
 [[nodiscard]] engine::FaultRecord*& fault_record();

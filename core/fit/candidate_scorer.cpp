@@ -1,7 +1,11 @@
 #include "core/fit/candidate_scorer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "core/base/text.hpp"
+#include "core/device/fault.hpp"
 #include "core/stats/estimates.hpp"
 #include "core/stats/point_arrays.hpp"
 #include "throng/engine/search.hpp"
@@ -47,6 +51,33 @@ void add_measurements(const Plan& plan, const FitProblem& problem, Portrait& por
     }
     summary = marked;
   }
+}
+
+std::string shell_word(const std::string& text) {
+  const auto plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-';
+  };
+  if (std::ranges::all_of(text, plain)) return text;
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
+  return word + "'";
+}
+
+/// As a device draws them, from these `normals`.
+std::vector<Units> candidates_of(const Generation& generation, std::vector<float>& normals) {
+  const engine::GenerationShape& shape = generation.shape;
+  normals.resize(std::size_t{shape.freedoms} * shape.candidates());
+  const engine::GenerationLaunch launch{.shape = shape,
+                                        .freedoms = generation.freedoms.data(),
+                                        .laws = generation.laws.data(),
+                                        .normals = normals.data()};
+  for (u32 item = 0; item < normals.size(); ++item) engine::draw_normal(launch, item);
+  std::vector<Units> candidates(shape.candidates(), Units(shape.freedoms));
+  for (u32 i = 0; i < shape.candidates(); ++i) {
+    for (u32 k = 0; k < shape.freedoms; ++k)
+      candidates[i][k] = engine::candidate_units(launch, i, k);
+  }
+  return candidates;
 }
 
 }  // namespace
@@ -105,13 +136,17 @@ std::vector<double> CandidateScorer::objectives(std::span<const Units> candidate
         objectives.push_back(objective_from(problem, columns));
     });
   };
-  evaluator_->evaluate(round);
+  queue(round, [all = std::vector(candidates.begin(), candidates.end())](std::uint64_t i) {
+    return all.at(i);
+  });
+  evaluator_->finish_all();
   return objectives;
 }
 
 void CandidateScorer::select_on_host(const Generation& generation, std::span<double> selections) {
   const engine::GenerationShape& shape = generation.shape;
-  std::vector<float> normals(std::size_t{shape.freedoms} * shape.candidates());
+  std::vector<float> normals;
+  std::vector<double> scores = objectives(candidates_of(generation, normals));
   std::vector<float> weights(shape.candidates());
   engine::GenerationLaunch launch{.shape = shape,
                                   .freedoms = generation.freedoms.data(),
@@ -119,13 +154,6 @@ void CandidateScorer::select_on_host(const Generation& generation, std::span<dou
                                   .normals = normals.data(),
                                   .weights = weights.data(),
                                   .selections = selections.data()};
-  for (u32 item = 0; item < normals.size(); ++item) engine::draw_normal(launch, item);
-  std::vector<Units> candidates(shape.candidates(), Units(shape.freedoms));
-  for (u32 i = 0; i < shape.candidates(); ++i) {
-    for (u32 k = 0; k < shape.freedoms; ++k)
-      candidates[i][k] = engine::candidate_units(launch, i, k);
-  }
-  std::vector<double> scores = objectives(candidates);
   launch.objectives = scores.data();
   using Sum = decltype([](u32 count, auto term) {
     decltype(term(0)) total = 0;
@@ -157,13 +185,16 @@ void CandidateScorer::queue_generation(Generation generation,
   vary_streams(round);
   round.rows = 0;
   round.largest_block = nullptr;
-  round.generation = std::move(generation);
+  round.generation = generation;
   round.commit = [this, means, take = std::move(take)](const Batch& batch,
                                                        const BatchResult& result) {
     log_->add(batch, result);
     if (!result.selections.empty()) take(result.selections);
   };
-  evaluator_->queue(std::move(round));
+  queue(std::move(round), [generation = std::move(generation)](std::uint64_t i) {
+    std::vector<float> normals;
+    return candidates_of(generation, normals).at(i);
+  });
 }
 
 void CandidateScorer::queue_portrait(const Units& candidate, std::function<void(Portrait)> take) {
@@ -210,7 +241,43 @@ void CandidateScorer::queue_portrait(const Units& candidate, std::function<void(
     sitting->arrays.take_tallies(batch, result);
     means->add(batch, result, finish);
   };
+  queue(std::move(round), [candidate](std::uint64_t /*i*/) { return candidate; });
+}
+
+void CandidateScorer::queue(Round round, std::function<Units(std::uint64_t)> candidate) {
+  std::erase_if(pending_, [](const Pending& pending) { return pending.candidate.expired(); });
+  // It lasts just as long as the evaluator keeps the round.
+  const auto kept = std::make_shared<const decltype(candidate)>(std::move(candidate));
+  pending_.push_back({kept, round.seed, round.common_streams});
+  round.commit = [kept, commit = std::move(round.commit)](
+                     const Batch& batch, const BatchResult& result) { commit(batch, result); };
   evaluator_->queue(std::move(round));
+}
+
+std::string CandidateScorer::how_to_replay(const std::string& fault) const {
+  const auto oldest = std::ranges::find_if(
+      pending_, [](const Pending& pending) { return !pending.candidate.expired(); });
+  const auto instance = instance_named_in(fault);
+  if (!instance || oldest == pending_.end()) return "";
+  const auto [replica, point] = *instance;
+  const std::size_t conditions = problem_->conditions.size();
+  const std::vector<double> values =
+      problem_->values_at((*oldest->candidate.lock())(point / conditions));
+  Condition set = problem_->conditions[point % conditions];
+  for (std::size_t k = 0; k < values.size(); ++k)
+    set.emplace_back(problem_->freedoms[k].cell, values[k]);
+  std::string options =
+      fmt::format("--instance {} --precision {}", replica, name_of(plan_->precision));
+  for (const auto& [name, factor] : plan_->manifest.fit.refine) {
+    const Parameter* refined = find_named(plan_->parameters, name);
+    if (refined != nullptr && !refined->variation)
+      set.emplace_back(refined - plan_->parameters.data(), refined->value);
+  }
+  for (const auto& [cell, value] : set)
+    options += fmt::format(" --set {}={}", shell_word(plan_->parameters[cell].name), value);
+  const bool same_draws = oldest->common_streams && oldest->seed == plan_->experiment.seed;
+  return fmt::format(". To replay that candidate{}, give throng replay {}",
+                     same_draws ? "" : " with other random numbers", options);
 }
 
 }  // namespace throng

@@ -1,6 +1,7 @@
 // Runs a fit's candidates on a device, under one plan.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <span>
@@ -37,7 +38,19 @@ class CandidateScorer {
   /// Queues one candidate with all of its outputs. It is not counted, and changes no later figure.
   void queue_portrait(const Units& candidate, std::function<void(Portrait)> take);
 
+  /// A sentence to follow a fault's, with the options that replay the instance which that names.
+  [[nodiscard]] std::string how_to_replay(const std::string& fault) const;
+
  private:
+  /// A round that the evaluator has not finished.
+  struct Pending {
+    std::weak_ptr<const std::function<Units(std::uint64_t)>> candidate;
+    std::uint64_t seed;
+    bool common_streams;
+  };
+
+  /// Queues a round. `candidate(i)` gives each of its candidates again.
+  void queue(Round round, std::function<Units(std::uint64_t)> candidate);
   /// Point p is candidate p / conditions, under condition p % conditions.
   [[nodiscard]] std::shared_ptr<PointMeans> means_for(std::vector<Units> candidates,
                                                       PointMeans::Wanted wanted) const;
@@ -51,6 +64,7 @@ class CandidateScorer {
   FailureLog* log_;
   std::uint64_t seed_;
   std::uint64_t rounds_ = 0;
+  std::deque<Pending> pending_;
 };
 
 }  // namespace throng

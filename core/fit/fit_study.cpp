@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/base/text.hpp"
+#include "core/device/fault.hpp"
 #include "core/fit/global_search.hpp"
 #include "core/fit/local_fit.hpp"
 #include "core/fit/trace.hpp"
@@ -57,7 +58,7 @@ class FitStudy final : public StudyRunner {
   }
   [[nodiscard]] bool keeps_time() const override { return true; }
 
-  void run(Evaluator& evaluator, ResultWriter* /*file*/) override {
+  void run(Evaluator& evaluator, ResultWriter* /*file*/) override try {
     evaluator_ = &evaluator;
     if (study_.fit.local) {
       fits_ = {{problem_.start}};
@@ -71,6 +72,8 @@ class FitStudy final : public StudyRunner {
     keep_better_of_polished_and_searched();
     find_errors();
     summary_.phase = "done";
+  } catch (const ModelFault& fault) {
+    throw ModelFault(fault.what() + (scorer_ ? scorer_->how_to_replay(fault.what()) : ""));
   }
 
   void summarise(Result& result) const override {
@@ -283,6 +286,30 @@ class FitStudy final : public StudyRunner {
 
 std::unique_ptr<StudyRunner> make_fit(std::shared_ptr<const Plan> plan) {
   return std::make_unique<FitStudy>(std::move(plan));
+}
+
+LonePoint fitted_point(const Plan& plan, const std::vector<FittedParameter>& fitted,
+                       std::uint64_t condition) {
+  const FitProblem problem(plan);
+  if (names_of(fitted) != names_of(problem.description.parameters))
+    throw Refusal({}, "the fit had other free parameters than this experiment has");
+  if (condition >= problem.conditions.size())
+    throw Refusal({}, fmt::format("the fit's points are 0 to {}", problem.conditions.size() - 1));
+  Condition set = problem.conditions[condition];
+  for (std::size_t k = 0; k < fitted.size(); ++k)
+    set.emplace_back(problem.freedoms[k].cell, fitted[k].value);
+  FactorCells cells;
+  for (const auto& [cell, value] : set) cells.push_back({cell});
+  const std::shared_ptr<const Plan> check_plan = refined(plan, 2);
+  const auto values = [&](std::uint64_t /*point*/, std::span<double> to) {
+    std::ranges::transform(set, to.begin(), &Condition::value_type::second);
+  };
+  PointMeans means(check_plan, cells, values, {});
+  Round round = means.round(0, 1);
+  round.seed |= fresh_seed_bit;
+  LonePoint lone(check_plan, round, 0);
+  for (const auto& [cell, value] : set) lone.note(cell, value);
+  return lone;
 }
 
 }  // namespace throng

@@ -7,6 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "core/result/merged.hpp"
+
 namespace throng {
 namespace {
 
@@ -180,6 +182,12 @@ std::string to_json(const Result& result) {
               {"copy", seconds.copy},
               {"running", seconds.running},
               {"wall", seconds.wall}}}};
+  if (result.merged) {
+    for (const MergedPart& part : result.merged->parts) {
+      json["merged"].push_back(
+          {{"seed", part.seed}, {"instances", part.instances}, {"rows", part.rows}});
+    }
+  }
   if (!result.error.empty()) json["error"] = result.error;
   if (!result.fit.parameters.empty()) add_fit(json, result.fit);
   for (const FailureCount& failure : result.failures) {

@@ -124,6 +124,7 @@ void describe_merged(auto& root, auto& merged) {
   root.column("rows", merged.parts, &P::rows, seed, {"Its first instances that are listed"});
   root.column("device", merged.parts, &P::device, seed, {"What ran it"});
   root.column("started", merged.parts, &P::started, seed, {"When it started"});
+  root.column("shortfall", merged.parts, &P::shortfall, seed, {"Why it is unfinished"});
   root.group("state", [&](auto& group) { describe_state(group, merged.state); });
 }
 

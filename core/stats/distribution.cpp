@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace throng {
 namespace {
@@ -81,8 +82,44 @@ void Distribution::add(std::span<const double> values) {
   }
 }
 
+std::size_t Distribution::bin_of(double value) const {
+  return static_cast<std::size_t>(std::ranges::upper_bound(edges_, value) - edges_.begin());
+}
+
+std::pair<double, double> Distribution::extent_of(std::size_t bin) const {
+  return {bin == 0 ? min_ : std::max(min_, edges_[bin - 1]),
+          bin == edges_.size() ? max_ : std::min(max_, std::nextafter(edges_[bin], -HUGE_VAL))};
+}
+
+bool Distribution::take_out(std::span<const double> values) {
+  return std::ranges::all_of(values, [&](double value) {
+    return std::isnan(value) || (value >= min_ && value <= max_ && counts_[bin_of(value)]-- > 0);
+  });
+}
+
+void Distribution::add_bins_of(const Distribution& other) {
+  if (!other.has_edges()) return;
+  if (!has_edges()) throw Refusal({}, "a result is damaged: it lists fewer values than it counted");
+  min_ = std::min(min_, other.min_);
+  max_ = std::max(max_, other.max_);
+  for (std::size_t from = 0; from < other.counts_.size(); ++from) {
+    const std::uint64_t count = other.counts_[from];
+    if (count == 0) continue;
+    const auto [low, high] = other.extent_of(from);
+    const std::size_t last = bin_of(high);
+    std::uint64_t placed = 0;
+    for (std::size_t to = bin_of(low); to < last; ++to) {
+      const double share = (edges_[to] - low) / (high - low);
+      const auto below = static_cast<std::uint64_t>(
+          std::round(static_cast<double>(count) * std::fmin(share, 1.0)));
+      counts_[to] += below - std::exchange(placed, below);
+    }
+    counts_[last] += count - placed;
+  }
+}
+
 void Distribution::count(double value) {
-  ++counts_[static_cast<std::size_t>(std::ranges::upper_bound(edges_, value) - edges_.begin())];
+  ++counts_[bin_of(value)];
   min_ = std::min(min_, value);
   max_ = std::max(max_, value);
 }
@@ -134,9 +171,7 @@ double Distribution::quantile(double level) const {
   double rank = level * static_cast<double>(total);
   std::size_t bin = 0;
   for (; rank > static_cast<double>(counts_[bin]); ++bin) rank -= static_cast<double>(counts_[bin]);
-  const double low = bin == 0 ? min_ : std::max(min_, edges_[bin - 1]);
-  const double high =
-      bin == edges_.size() ? max_ : std::min(max_, std::nextafter(edges_[bin], -HUGE_VAL));
+  const auto [low, high] = extent_of(bin);
   return std::lerp(low, high, rank / static_cast<double>(counts_[bin]));
 }
 

@@ -26,6 +26,11 @@ class Distribution {
   void add(std::span<const double> values);
   /// Values that a device counted between `edge_keys`.
   void add(const engine::Bins& bins);
+  /// Values that another counted, taken to lie evenly in each of its bins. Its pilot, or as many
+  /// other values, must have been added here and taken out there.
+  void add_bins_of(const Distribution& other);
+  /// Uncounts values. False if one of them cannot have been counted.
+  [[nodiscard]] bool take_out(std::span<const double> values);
 
   [[nodiscard]] bool has_edges() const { return !counts_.empty(); }
   /// As `BinLaunch::edges`.
@@ -37,6 +42,9 @@ class Distribution {
  private:
   void fix_edges();
   void count(double value);
+  [[nodiscard]] std::size_t bin_of(double value) const;
+  /// The least and the greatest value that a bin can hold.
+  [[nodiscard]] std::pair<double, double> extent_of(std::size_t bin) const;
   [[nodiscard]] double quantile(double level) const;
   [[nodiscard]] Histogram histogram() const;
 

@@ -22,8 +22,9 @@ std::vector<double> scaled(std::span<const float> quanta, double factor) {
   return values;
 }
 
-/// `share` is the earlier part's share of the instances.
-void pool(ArraySummary& tally, const ArraySummary& earlier, double share) {
+}  // namespace
+
+void pool_tally(ArraySummary& tally, const ArraySummary& earlier, double share) {
   for (std::size_t i = 0; i < tally.mean.size(); ++i) {
     // A part has no error where nothing reached the cell, or where it was all one batch. The other
     // part's then stands for both.
@@ -38,7 +39,12 @@ void pool(ArraySummary& tally, const ArraySummary& earlier, double share) {
   }
 }
 
-}  // namespace
+void set_moments(ArraySummary& array, std::span<const engine::Moments> cells) {
+  for (auto* figures : {&array.mean, &array.error, &array.deviation}) figures->resize(cells.size());
+  std::ranges::transform(cells, array.mean.begin(), mean_of);
+  std::ranges::transform(cells, array.error.begin(), error_of);
+  std::ranges::transform(cells, array.deviation.begin(), deviation_of);
+}
 
 std::vector<std::shared_ptr<ArraySummary>> tallies_of(const Plan& plan, const BatchResult& result) {
   std::vector<std::shared_ptr<ArraySummary>> tallies;
@@ -98,8 +104,8 @@ void PointArrays::take_tallies(const Batch& batch, const BatchResult& result) {
   for (const auto& summary : tallies_of(*plan_, result)) {
     for (const auto& earlier : earlier_tallies_) {
       if (earlier->name != summary->name) continue;
-      pool(*summary, *earlier,
-           static_cast<double>(earlier_tallied_) / static_cast<double>(tallied_));
+      pool_tally(*summary, *earlier,
+                 static_cast<double>(earlier_tallied_) / static_cast<double>(tallied_));
     }
     tallies_.push_back(summary);
   }
@@ -112,11 +118,7 @@ std::vector<std::shared_ptr<const ArraySummary>> PointArrays::summarise(
   for (const Output& output : plan_->arrays) {
     if (output.hidden) continue;
     const auto summary = describe(output);
-    for (const auto& cell : total.subspan(program.scalars + output.first, output.cells)) {
-      summary->mean.push_back(mean_of(cell));
-      summary->error.push_back(error_of(cell));
-      summary->deviation.push_back(deviation_of(cell));
-    }
+    set_moments(*summary, total.subspan(program.scalars + output.first, output.cells));
     if (output.first_sketched) {
       summary->quantiles = quantiles_.quantiles(*output.first_sketched, output.cells);
     }

@@ -15,6 +15,11 @@ namespace throng {
 [[nodiscard]] std::vector<std::shared_ptr<ArraySummary>> tallies_of(const Plan& plan,
                                                                     const BatchResult& result);
 
+/// Adds an independent tally, which has this `share` of the instances of both.
+void pool_tally(ArraySummary& tally, const ArraySummary& earlier, double share);
+/// Sets the mean, the error and the deviation of each cell.
+void set_moments(ArraySummary& array, std::span<const engine::Moments> cells);
+
 class PointArrays {
  public:
   PointArrays(const Plan& plan, std::uint64_t replicas);

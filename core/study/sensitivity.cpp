@@ -50,24 +50,10 @@ class Sensitivity final : public StudyRunner {
 
   void run(Evaluator& evaluator, ResultWriter* file) override {
     evaluator.load(plan_->program);
-    FactorCells cells;
-    for (const Covered& parameter : covered_) cells.push_back({parameter.cell});
-    Base listed;
-    const FactorValues values = [&](std::uint64_t point, std::span<double> factors) {
-      const std::uint64_t column = point % width_;
-      const std::span<const double> both = base_at(listed, first_sample_ + point / width_);
-      const std::span<const double> b = both.subspan(factors.size());
-      std::ranges::copy(column == 0 ? b : both.first(factors.size()), factors.begin());
-      if (column > 1) factors[column - 2] = b[column - 2];
-    };
-    PointMeans means(plan_, cells, values,
-                     {.replicas = study_.replicas, .derived = study_.replicas > 1});
+    const FactorValues values = factor_values();
+    PointMeans means = means_of(values);
     for (; first_sample_ < study_.size; first_sample_ += round_samples) {
-      Round round = means.round(0, std::min(round_samples, study_.size - first_sample_) * width_);
-      round.seed = mixed(round.seed, 1 + first_sample_);
-      // A model's own noise is then one more input, which B has afresh and the others share.
-      round.stream_group = width_;
-      round.write_point = row_writer();
+      Round round = next_round(means);
       if (file != nullptr) rows_.ask_for(round);
       round.commit = [&](const Batch& batch, const BatchResult& result) {
         if (file != nullptr) rows_.append(*file, *plan_, values, batch, result);
@@ -76,6 +62,22 @@ class Sensitivity final : public StudyRunner {
       };
       evaluator.evaluate(round);
     }
+  }
+
+  LonePoint lone_point(std::uint64_t point) {
+    if (point >= study_.size * width_) {
+      throw Refusal({}, fmt::format("the study has instances 0 to {}",
+                                    grouped(study_.size * width_ * study_.replicas - 1)));
+    }
+    first_sample_ = point / width_ / round_samples * round_samples;
+    point -= first_sample_ * width_;
+    const FactorValues values = factor_values();
+    PointMeans means = means_of(values);
+    LonePoint lone(plan_, next_round(means), point);
+    std::vector<double> factors(covered_.size());
+    values(point, factors);
+    for (std::size_t i = 0; i < factors.size(); ++i) lone.note(covered_[i].cell, factors[i]);
+    return lone;
   }
 
   void summarise(Result& result) const override {
@@ -104,6 +106,32 @@ class Sensitivity final : public StudyRunner {
     std::uint64_t sample = ~0ULL;
     std::vector<double> values;
   };
+
+  [[nodiscard]] FactorValues factor_values() const {
+    return [this, listed = Base()](std::uint64_t point, std::span<double> factors) mutable {
+      const std::uint64_t column = point % width_;
+      const std::span<const double> both = base_at(listed, first_sample_ + point / width_);
+      const std::span<const double> b = both.subspan(factors.size());
+      std::ranges::copy(column == 0 ? b : both.first(factors.size()), factors.begin());
+      if (column > 1) factors[column - 2] = b[column - 2];
+    };
+  }
+
+  [[nodiscard]] PointMeans means_of(const FactorValues& values) const {
+    FactorCells cells;
+    for (const Covered& parameter : covered_) cells.push_back({parameter.cell});
+    return {plan_, cells, values, {.replicas = study_.replicas, .derived = study_.replicas > 1}};
+  }
+
+  /// But for its `commit`.
+  [[nodiscard]] Round next_round(PointMeans& means) const {
+    Round round = means.round(0, std::min(round_samples, study_.size - first_sample_) * width_);
+    round.seed = mixed(round.seed, 1 + first_sample_);
+    // A model's own noise is then one more input, which B has afresh and the others share.
+    round.stream_group = width_;
+    round.write_point = row_writer();
+    return round;
+  }
 
   PointRows choose_outputs() {
     const Experiment& experiment = plan_->experiment;
@@ -229,6 +257,10 @@ class Sensitivity final : public StudyRunner {
 
 std::unique_ptr<StudyRunner> make_sensitivity(const Plan& plan) {
   return std::make_unique<Sensitivity>(plan);
+}
+
+LonePoint sensitivity_point(const Plan& plan, std::uint64_t point) {
+  return Sensitivity(plan).lone_point(point);
 }
 
 }  // namespace throng

@@ -172,7 +172,8 @@ std::vector<Finding> check_model(Engine& engine, const Experiment& experiment,
     Experiment variant = experiment;
     variant.precision = precision;
     return replay(variant, device,
-                  {.count = checked_instances,
+                  {.draws_all = true,
+                   .count = checked_instances,
                    .build = build,
                    .prints = false,
                    .seconds = seconds_for_each_run,

@@ -3,11 +3,15 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <cmath>
 
 #include "core/base/text.hpp"
 #include "core/child/child.hpp"
 #include "core/child/child_device.hpp"
 #include "core/device/fault.hpp"
+#include "core/fit/fit_study.hpp"
+#include "core/result/merged.hpp"
+#include "core/study/sensitivity.hpp"
 #include "core/study/sweep_design.hpp"
 
 namespace throng {
@@ -15,45 +19,68 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// The instances as their study would issue them.
-struct Work {
-  std::shared_ptr<const Plan> plan;
-  Batch batch{};
-  std::vector<NamedValue> swept{};
-};
+LonePoint sweep_point(const std::shared_ptr<const Plan>& plan, std::uint64_t point) {
+  const SweepDesign design(plan);
+  if (point >= design.points())
+    throw Refusal({}, fmt::format("the points are 0 to {}", grouped(design.points() - 1)));
+  const std::shared_ptr<const Plan> there = design.plan_at(point);
+  PointMeans means(there, design.cells_in(*there),
+                   [&](std::uint64_t at, std::span<double> to) { design.values_at(at, to); }, {});
+  LonePoint lone(there, means.round(point, 1), 0);
+  std::vector<double> values(design.factors().size());
+  design.values_at(point, values);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    lone.set.push_back({design.factors()[i].name, values[i], design.factors()[i].unit});
+  }
+  return lone;
+}
 
-Work work_for(const Experiment& experiment, const ReplayOptions& options) {
-  Work work{make_plan(experiment)};
+bool is_fitted(const ReplayOptions& options) {
+  return options.result && std::isfinite(options.result->fit.objective);
+}
+
+LonePoint point_of(const Experiment& experiment, const ReplayOptions& options) {
+  const std::shared_ptr<const Plan> plan = make_plan(experiment);
+  const StudyKind kind = experiment.study.kind;
+  if (kind == StudyKind::sweep) return sweep_point(plan, options.point);
+  if (kind == StudyKind::sensitivity && !options.draws_all)
+    return sensitivity_point(*plan, options.point);
+  if (is_fitted(options)) return fitted_point(*plan, options.result->fit.parameters, options.point);
+  if (options.point > 0) {
+    throw Refusal({}, kind == StudyKind::fit
+                          ? "a fit's candidate is replayed by giving its values with --set, and "
+                            "its best values by naming its result file"
+                          : "an ensemble has no points");
+  }
+  return {plan, {.seed = experiment.seed, .draws = draws_of(*plan)}, 0};
+}
+
+/// Turns the number of a row into that of an instance at its point, or with its seed; and names it.
+std::string locate(Experiment& experiment, ReplayOptions& options) {
+  if (options.result && options.result->merged) {
+    const auto [part, replica] = find_instance(options.result->merged->parts, options.first);
+    experiment.seed = part.seed;
+    experiment.study.size = part.instances;
+    options.first = replica;
+    return fmt::format("instance {} of seed {}", replica, part.seed);
+  }
+  const Study& study = experiment.study;
+  const bool sensitivity = study.kind == StudyKind::sensitivity;
+  if ((sensitivity || study.kind == StudyKind::sweep) && options.point == 0) {
+    const std::uint64_t each = sensitivity ? study.replicas : study.size;
+    options.point = options.first / each;
+    options.first %= each;
+  }
+  return instance_name(options.first, options.point) +
+         (is_fitted(options) ? " at the best fit" : "");
+}
+
+/// The instances as their study would issue them.
+LonePoint work_for(const Experiment& experiment, const ReplayOptions& options) {
+  LonePoint work = point_of(experiment, options);
   Batch& batch = work.batch;
-  std::uint64_t points = 1;
-  if (experiment.study.kind == StudyKind::sweep) {
-    const SweepDesign design(work.plan);
-    points = design.points();
-    const std::uint64_t point = std::min(options.point, points - 1);
-    work.plan = design.plan_at(point);
-    std::vector<double> values(design.factors().size());
-    design.values_at(point, values);
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      work.swept.push_back({design.factors()[i].name, values[i], design.factors()[i].unit});
-    }
-    PointMeans means(work.plan, design.cells_in(*work.plan),
-                     [&](std::uint64_t at, std::span<double> to) { design.values_at(at, to); }, {});
-    const Round round = means.round(point, 1);
-    batch.point_rows = parameter_row(*work.plan);
-    round.write_point(0, batch.point_rows.data());
-    batch.draws = round.draws;
-  } else {
-    batch.point_rows = parameter_row(*work.plan);
-    batch.draws = draws_of(*work.plan);
-  }
-  if (options.point >= points) {
-    throw Refusal({}, points == 1 ? "only a sweep has points to replay"
-                                  : fmt::format("the points are 0 to {}", grouped(points - 1)));
-  }
-  batch.shape = {.seed = experiment.seed,
-                 .first_replica = options.first,
-                 .first_point = options.point,
-                 .replicas = options.count};
+  batch.shape.first_replica = options.first;
+  batch.shape.replicas = options.count;
   batch.arrays = batch.rows = batch.drawn_columns = true;
   batch.first_sampled = batch.tally_origin = options.first;
   batch.tallies = batch.read_tallies = options.count == 1 && work.plan->program->tallies.cells > 0;
@@ -61,11 +88,11 @@ Work work_for(const Experiment& experiment, const ReplayOptions& options) {
   return work;
 }
 
-InstanceOutcome outcome_of(const Work& work, const Report& report, std::size_t index) {
+InstanceOutcome outcome_of(const LonePoint& work, const Report& report, std::size_t index) {
   const Plan& plan = *work.plan;
   const Program& program = *plan.program;
   InstanceOutcome outcome{.replica = work.batch.shape.first_replica + index,
-                          .parameters = work.swept};
+                          .parameters = work.set};
   const auto add_series = [&](const std::vector<Output>& outputs, const auto& cell) {
     for (const Output& output : outputs) {
       if (output.hidden) continue;
@@ -114,9 +141,9 @@ InstanceOutcome outcome_of(const Work& work, const Report& report, std::size_t i
 
 }  // namespace
 
-Replay replay(const Experiment& experiment, const DeviceOffer& device,
-              const ReplayOptions& options) {
-  const Work work = work_for(experiment, options);
+Replay replay(Experiment experiment, const DeviceOffer& device, ReplayOptions options) {
+  Replay replayed{.name = locate(experiment, options)};
+  const LonePoint work = work_for(experiment, options);
   const auto program = std::make_shared<Program>(*work.plan->program);
   program->model.build = options.build;
   if (options.prints) program->model.main.insert(0, "#define THRONG_REPLAY\n");
@@ -132,7 +159,6 @@ Replay replay(const Experiment& experiment, const DeviceOffer& device,
   ChildDevice child(device, over);
   const std::unique_ptr<Device> own = options.in_this_process ? device.open() : nullptr;
   Device& runner = own ? *own : child;
-  Replay replayed;
   Report report;
   try {
     (void)runner.load(program);

@@ -8,13 +8,20 @@
 #include "core/device/device_offer.hpp"
 #include "core/device/program.hpp"
 #include "core/result/result.hpp"
+#include "core/study/lone_point.hpp"
 
 namespace throng {
 
 struct ReplayOptions {
-  /// Of a sweep. Any other study has only point 0, with its parameters drawn or at their values.
+  /// Of a sweep or a sensitivity study, or a fit's condition. At point 0, `first` may count on
+  /// through the later points, as the rows of a result do.
   std::uint64_t point = 0;
   std::uint64_t first = 0;
+  /// The experiment's result, if there is one. A fit is then replayed at its best values, and a
+  /// merged ensemble with the seed that its instance `first` had.
+  std::shared_ptr<const Result> result{};
+  /// Draws what a study would set, so that the instances cover its ranges.
+  bool draws_all = false;
   /// At most `sampled_replicas`. Tallies come back only for a single instance.
   std::uint32_t count = 1;
   Source::Build build = Source::Build::fast;
@@ -27,11 +34,7 @@ struct ReplayOptions {
   std::function<bool()> abandoned = [] { return false; };
 };
 
-struct NamedValue {
-  std::string name;
-  double value = 0;
-  std::string unit{};
-};
+using NamedValue = LonePoint::Setting;
 
 struct InstanceOutcome {
   std::uint64_t replica = 0;
@@ -45,6 +48,8 @@ struct InstanceOutcome {
 };
 
 struct Replay {
+  /// Of the first: "instance 4 of point 2".
+  std::string name;
   std::vector<InstanceOutcome> instances;
   bool finished = false;
   std::string printed;
@@ -53,8 +58,8 @@ struct Replay {
 };
 
 /// Throws a Refusal if the experiment is refused or the model does not compile.
-[[nodiscard]] Replay replay(const Experiment& experiment, const DeviceOffer& device,
-                            const ReplayOptions& options);
+[[nodiscard]] Replay replay(Experiment experiment, const DeviceOffer& device,
+                            ReplayOptions options);
 
 /// "x at time = 2.5 s", for one cell of a series.
 [[nodiscard]] std::string cell_name(const ArraySummary& series, std::size_t cell);

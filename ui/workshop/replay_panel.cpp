@@ -5,7 +5,6 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 
-#include "core/device/fault.hpp"
 #include "core/workshop/replay.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/base/wording.hpp"
@@ -43,14 +42,15 @@ Plot plot_of(const ArraySummary& series) {
 
 class ReplayPanel final : public JobPanel {
  public:
-  explicit ReplayPanel(Engine& engine)
+  ReplayPanel(Engine& engine, ResultSource result)
       : JobPanel(
             "Replay",
             "Runs one instance alone, just as it runs among the rest, and shows what it prints "
             "and the series that it writes. To step through it, use throng replay --gdb."),
         engine_(engine),
+        result_(std::move(result)),
         instance_(add_entry("Instance")),
-        point_(add_entry("of sweep point")),
+        point_(add_entry("of point")),
         text_(new QPlainTextEdit),
         choice_(new QComboBox),
         chart_(new Chart) {
@@ -80,15 +80,15 @@ class ReplayPanel final : public JobPanel {
   }
 
   Job job_for(const Experiment& experiment) override {
-    const ReplayOptions chosen{.point = read_count(point_->text(), 0, points_limit),
-                               .first = read_count(instance_->text(), 0, size_limit - 1)};
+    const ReplayOptions chosen{.point = read_count(point_->text(), 0, size_limit),
+                               .first = read_count(instance_->text(), 0, size_limit - 1),
+                               .result = result_()};
     return [this, &engine = engine_, experiment, chosen](const Abandoned& abandoned) -> Show {
       ReplayOptions options = chosen;
       options.abandoned = abandoned;
       const DeviceOffer device = engine.choose(experiment);
-      return [this, replayed = replay(experiment, device, options),
-              what = instance_name(chosen.first, chosen.point) + " on " + device.name] {
-        present(replayed, qt(what));
+      return [this, replayed = replay(experiment, device, options), where = " on " + device.name] {
+        present(replayed, qt(replayed.name + where));
       };
     };
   }
@@ -126,6 +126,7 @@ class ReplayPanel final : public JobPanel {
   }
 
   Engine& engine_;
+  ResultSource result_;
   QLineEdit* instance_;
   QLineEdit* point_;
   QPlainTextEdit* text_;
@@ -136,6 +137,8 @@ class ReplayPanel final : public JobPanel {
 
 }  // namespace
 
-JobPanel* make_replay_panel(Engine& engine) { return new ReplayPanel(engine); }
+JobPanel* make_replay_panel(Engine& engine, ResultSource result) {
+  return new ReplayPanel(engine, std::move(result));
+}
 
 }  // namespace throng::ui

@@ -33,7 +33,10 @@ Workshop::Workshop(Engine& engine, Workspace& workspace, QMainWindow& window)
       window_(window),
       tabs_(new QTabWidget),
       source_(new SourcePanel),
-      replay_(make_replay_panel(engine)) {
+      replay_(make_replay_panel(engine, [this] {
+        const RunController& runs = workspace_.runs();
+        return std::exchange(picked_, false) || !runs.outdated() ? runs.result() : nullptr;
+      })) {
   setObjectName("workshop");
   tabs_->setDocumentMode(true);
   tabs_->addTab(source_, "Source");
@@ -83,7 +86,8 @@ void Workshop::add_job(QMenu& menu, JobPanel* panel, const QString& tab, const Q
 void Workshop::replay(const Experiment& experiment, std::uint64_t point, std::uint64_t replica) {
   reveal(replay_);
   replay_->findChild<QLineEdit*>("instance")->setText(QString::number(replica));
-  replay_->findChild<QLineEdit*>("of sweep point")->setText(QString::number(point));
+  replay_->findChild<QLineEdit*>("of point")->setText(QString::number(point));
+  picked_ = true;
   replay_->start(experiment);
 }
 

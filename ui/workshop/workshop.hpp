@@ -42,6 +42,8 @@ class Workshop : public QDockWidget {
   std::string model_;
   /// That of the document or its run, as last shown.
   QString error_;
+  /// Whether the next replay is of an instance picked from the result, whatever the form says.
+  bool picked_ = false;
   bool reveal_next_model_ = false;
 };
 

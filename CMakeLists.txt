@@ -15,6 +15,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 option(THRONG_WERROR "Treat warnings as errors" OFF)
 option(THRONG_CUDA "Build the GPU device if the CUDA libraries are found" ON)
 option(THRONG_TESTS "Build the tests" ON)
+option(THRONG_FUZZ "Build only the fuzzers, with Clang" OFF)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${THRONG_WERROR}>:-Werror>)
@@ -24,6 +25,10 @@ add_compile_definitions(QT_NO_KEYWORDS)
 # The build folder is laid out as an installation, so programs find their files the same way.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+if(THRONG_FUZZ)
+  add_subdirectory(tests/fuzz)
+  return()
+endif()
 add_subdirectory(resources)
 add_subdirectory(core)
 add_subdirectory(cuda)

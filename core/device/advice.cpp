@@ -68,6 +68,9 @@ constexpr std::array by_pattern{
     Advice{"deleted function '.*(memset|memcpy)|deleted function .*BasicArray\\(const",
            "scratch cannot be copied or set as bytes, since its cells lie apart on a GPU. Pass it "
            "by reference, or use a loop, std::fill or ="},
+    Advice{"^expected an expression",
+           "the GPU's compiler lacks GCC's extensions, such as a ?: b, or (Type){...} in a macro. "
+           "Write it in standard C++"},
     Advice{"dynamic initialization is not supported",
            "a GPU needs this value at compile time. Make it and what it uses constexpr"},
     Advice{"call to non-'constexpr' function",
@@ -90,7 +93,8 @@ std::string advice_on_name(const std::string& name) {
 }
 
 bool is_about_a_constant(const std::string& error) {
-  static const std::regex words("non-'constexpr' function|constant expression|needs this constant");
+  static const std::regex words(
+      "non-'constexpr' function|constant expression|in-class init|needs this constant");
   return std::regex_search(error, words);
 }
 

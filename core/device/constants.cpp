@@ -8,6 +8,7 @@
 #include <regex>
 #include <sstream>
 
+#include "core/device/advice.hpp"
 #include "core/device/host_compiler.hpp"
 
 namespace throng {
@@ -119,8 +120,14 @@ struct Declaration {
 std::optional<Declaration> declaration_of(const Source& source, const Variable& variable) {
   const Code code(source, variable.place);
   const std::string name = variable.name.substr(variable.name.rfind(':') + 1);
-  const std::size_t at = code.find_word(name, code.line, code.line_end);
-  if (at == npos) return std::nullopt;
+  std::size_t at = code.find_word(name, code.line, code.line_end);
+  const auto initialised = [&] {
+    const std::size_t next = code.find_outside("=({,;)", at);
+    return next != npos && std::string_view("=({").find(code.text[next]) != npos;
+  };
+  while (at != npos && !initialised()) at = code.find_word(name, at + 1, code.line_end);
+  // A template's constant may have several values.
+  if (at == npos || (!is_local(variable) && variable.name.find('<') != npos)) return std::nullopt;
   const std::size_t start = code.statement_start(at);
   const std::size_t type_end = std::min(at, code.text.find_first_of("=({", start));
   const std::size_t first = code.find_outside("=({,;", at);
@@ -181,9 +188,16 @@ void promote_constant(Source& source, const Place& place) {
   }
 }
 
-bool demote_constant(Source& source, const Place& place) {
-  const Code code(source, place);
+bool demote_constant(Source& source, const Refusal& error) {
+  const Code code(source, error.place());
   const std::size_t start = code.statement_start(code.line);
+  if (error.cause().find("in-class initialization") != npos) {
+    const std::size_t at = code.find_word("static", start, code.line_end);
+    if (at == npos || code.find_word("inline", start, code.line_end) != npos) return false;
+    source.headers[code.header].insert(at, "inline ");
+    return true;
+  }
+  if (!is_about_a_constant(error.cause())) return false;
   const std::string word = "constexpr";
   for (std::size_t at = code.find_word(word, start, code.line_end); at != npos;
        at = code.find_word(word, at + 1, code.line_end)) {
@@ -194,6 +208,32 @@ bool demote_constant(Source& source, const Place& place) {
     return true;
   }
   return false;
+}
+
+void drop_compound_literals(Source& source) {
+  static const std::regex literal(
+      R"((return|[=(,?:{])\s*(\(\s*(?:struct\s+)?)[A-Za-z_]\w*\s*(\))\s*$)");
+  constexpr std::size_t reach = 120;
+  for (const auto& [name, path] : source.paths) {
+    const Code code(source, {.file = path});
+    for (auto at = code.text.find('{'); at != npos; at = code.text.find('{', at + 1)) {
+      const std::size_t close = code.text.find_last_not_of(blanks, at - 1);
+      if (close == npos || code.text[close] != ')') continue;
+      const std::size_t from = at - std::min(at, reach);
+      const std::string before = code.text.substr(from, at - from);
+      std::smatch match;
+      if (!std::regex_search(before, match, literal) ||
+          code.find_word("operator", code.statement_start(at), at) != npos) {
+        continue;
+      }
+      for (const std::size_t bracket : {2, 3}) {
+        const auto first = source.headers[name].begin() + static_cast<std::ptrdiff_t>(from) +
+                           match.position(bracket);
+        std::replace_if(
+            first, first + match.length(bracket), [](char c) { return c != '\n'; }, ' ');
+      }
+    }
+  }
 }
 
 bool can_settle(const Source& source, const Variable& variable) {
@@ -218,7 +258,9 @@ void settle_constants(Source& source, const std::vector<Variable>& variables, do
       edits[{header, first}] = {old.size(), "= [] { return " + old.substr(1) + "; }()"};
     } else {
       const auto lines = static_cast<std::size_t>(std::ranges::count(old, '\n'));
-      edits[{header, first}] = {old.size(), "= " + *value++ + std::string(lines, '\n')};
+      const std::pair edit(old.size(), "= " + *value++ + std::string(lines, '\n'));
+      if (edits.try_emplace({header, first}, edit).first->second != edit)
+        throw Refusal(variable.place, "this line is included twice, and computes two constants");
     }
   }
   for (const auto& [where, edit] : edits) {

@@ -16,8 +16,10 @@ struct Variable {
 
 /// `const double h = 1 / n;` becomes `constexpr`, as NVRTC needs of one that uses another.
 void promote_constant(Source& source, const Place& place);
-/// The reverse, for a `constexpr` that calls what only GCC can. Whether there was one there.
-[[nodiscard]] bool demote_constant(Source& source, const Place& place);
+/// The reverse, for a `constexpr` that calls what only GCC can. Whether the error was of that kind.
+[[nodiscard]] bool demote_constant(Source& source, const Refusal& error);
+/// C's `(Point){x, y}`, which NVRTC lacks, becomes `Point{x, y}`.
+void drop_compound_literals(Source& source);
 
 /// Whether it is declared `const`, in a form that `settle_constants` can rewrite.
 [[nodiscard]] bool can_settle(const Source& source, const Variable& variable);

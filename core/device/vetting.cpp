@@ -99,7 +99,7 @@ std::vector<Symbol> symbols_of(Source& source, const Program& program) {
       });
       return symbols;
     } catch (const Refusal& refusal) {
-      if (!is_about_a_constant(refusal.cause()) || !demote_constant(source, refusal.place())) throw;
+      if (!demote_constant(source, refusal)) throw;
     }
   }
 }
@@ -113,6 +113,7 @@ Refusal refusal_at(const Symbol& symbol, const Source& source, const std::string
 Source vetted(const Program& program) {
   Source source = program.model;
   if (source.paths.empty() || program.shipped) return source;
+  drop_compound_literals(source);
   const std::vector<Symbol> symbols = symbols_of(source, program);
   std::vector<Variable> computed;
   for (const Symbol& symbol : symbols) {
@@ -124,6 +125,14 @@ Source vetted(const Program& program) {
     }
   }
   if (!computed.empty()) {
+    const auto asks_for_lanes = [&](const auto& file) {
+      return source.headers.at(file.first).find("::lanes") != std::string::npos;
+    };
+    if (program.team > 1 && std::ranges::any_of(source.paths, asks_for_lanes)) {
+      throw Refusal(computed.front().place,
+                    "this constant would be worked out on the CPU, where Team::lanes is 1. Write "
+                    "the number out, or make it a local variable");
+    }
     settle_constants(source, computed, program.limits.call_seconds);
     for (const Symbol& symbol : symbols_of(source, program)) {
       if (!is_variable(symbol)) continue;

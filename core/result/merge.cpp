@@ -179,6 +179,7 @@ Provenance provenance_of(Provenance pooled, const std::vector<MergedPart>& parts
   Study& study = pooled.experiment.study;
   study.size = total_of(parts, &MergedPart::instances);
   study.until.clear();
+  pooled.lanes.clear();
   study.seconds.reset();
   for (const MergedPart& part : parts) {
     if (pooled.device.find(part.device) == std::string::npos) pooled.device += ", " + part.device;

@@ -43,6 +43,12 @@ std::map<std::string, std::size_t> least_array_columns(const Result& result) {
   return columns;
 }
 
+std::size_t sketched_cells(const Result& result) {
+  std::size_t cells = 0;
+  for (const auto& array : result.arrays) cells += array->quantiles.size() / quantile_levels.size();
+  return cells;
+}
+
 /// A full pilot is sorted, and only its first values may come to fix the pool's bins.
 std::vector<double> shuffled(const std::vector<double>& pilot) {
   constexpr std::size_t odd_stride = 10'125;
@@ -66,6 +72,8 @@ PooledFigures::PooledFigures(const Result& first, std::shared_ptr<const Plan> pl
       distributions_(state_of(first).distributions.size()),
       columns_(columns_of(state_of(first).tree)),
       array_columns_(least_array_columns(first)),
+      sketched_cells_(sketched_cells(first)),
+      quantiles_(sketched_cells_),
       group_(MomentTree::group_size(instances)) {
   for (const DistributionState& scalar : state_of(first).distributions)
     scalar_columns_.emplace(scalar.name, scalar_columns_.size());
@@ -83,7 +91,8 @@ PooledFigures::PooledFigures(const Result& first, std::shared_ptr<const Plan> pl
 std::uint64_t PooledFigures::bytes() const {
   constexpr std::uint64_t figures_of_a_column = 3 * 33 + 4;
   return sizeof(double) *
-         (figures_of_a_column * columns_ + Distribution::pilot_size * distributions_.size());
+         (figures_of_a_column * columns_ + Distribution::pilot_size * distributions_.size() +
+          2 * sketched_cells_ * engine::sketch_bins(sketched_cells_));
 }
 
 std::size_t PooledFigures::column_of(const std::string& scalar) const {
@@ -94,7 +103,8 @@ void PooledFigures::add(const Result& result, const std::filesystem::path& file)
   const EnsembleState& state = state_of(result);
   bool fits = columns_of(state.tree) == columns_ &&
               names_of(result.scalars) == names_of(scalars_) &&
-              state.distributions.size() == distributions_.size();
+              state.distributions.size() == distributions_.size() &&
+              sketched_cells(result) == sketched_cells_;
   for (const auto& array : result.arrays) {
     const ArraySummary* tally = find_named(tallies_, array->name);
     fits &= tally == nullptr || tally->axes == array->axes;
@@ -103,6 +113,7 @@ void PooledFigures::add(const Result& result, const std::filesystem::path& file)
     throw Refusal({.file = file}, "cannot be merged, since its outputs have another shape");
   add_moments(state.tree);
   add_values(result, file);
+  quantiles_.add(ArrayQuantiles(sketched_cells_, state.sketches));
   add_tallies(result);
   note_history(result);
 }
@@ -208,17 +219,21 @@ EnsembleState PooledFigures::summarise(Result& result) {
   result.history_instances = history_;
   std::ranges::copy(diagnostics_, std::back_inserter(result.warnings));
   const std::vector<Moments> total = MomentTree(tree_).total(columns_);
+  std::size_t sketched = 0;
   for (const auto& array : arrays_) {
     const auto first = array_columns_.find(array->name);
     const auto pooled = std::make_shared<ArraySummary>(*array);
     if (first != array_columns_.end())
       set_moments(*pooled, std::span(total).subspan(first->second, array->mean.size()));
+    const std::size_t cells = array->quantiles.size() / quantile_levels.size();
+    pooled->quantiles = quantiles_.quantiles(sketched, cells);
+    sketched += cells;
     result.arrays.push_back(pooled);
   }
   for (ArraySummary& tally : tallies_)
     result.arrays.push_back(std::make_shared<ArraySummary>(std::move(tally)));
 
-  EnsembleState state{.tree = tree_, .tallied = tallied_};
+  EnsembleState state{.tree = tree_, .tallied = tallied_, .sketches = quantiles_.state()};
   state.distributions.resize(distributions_.size());
   for (const auto& [name, column] : scalar_columns_)
     state.distributions[column] = distributions_[column].state(name);

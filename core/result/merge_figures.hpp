@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/result/result.hpp"
+#include "core/stats/array_quantiles.hpp"
 #include "core/stats/distribution.hpp"
 #include "core/stats/moment_tree.hpp"
 
@@ -42,6 +43,9 @@ class PooledFigures {
   /// Arrays and samples, and the first column of each array.
   std::vector<std::shared_ptr<const ArraySummary>> arrays_;
   std::map<std::string, std::size_t> array_columns_;
+  /// The cells of the arrays that have quantiles, array after array.
+  std::size_t sketched_cells_;
+  ArrayQuantiles quantiles_;
   std::vector<ArraySummary> tallies_;
   std::uint64_t tallied_ = 0;
 

@@ -129,23 +129,32 @@ SketchState ArrayQuantiles::state() const {
   return state;
 }
 
-void ArrayQuantiles::add(std::span<const CellExtent> extents, std::span<const u32> counts) {
+template <class Count>
+void ArrayQuantiles::add_to_cell(std::size_t cell, const CellExtent& extent, const Count* counts) {
   const u32 bins = room();
-  for (std::size_t cell = 0; cell < extents.size(); ++cell) {
-    const SketchScale before = sketch_scale(extents_[cell], bins);
-    bool wider = false;
-    each_member(extents_[cell], extents[cell], [&](u64& known, u64 found) {
-      wider |= found > known;
-      known = std::max(known, found);
-    });
-    const SketchScale scale = wider ? sketch_scale(extents_[cell], bins) : before;
-    if (wider) {
-      std::vector<u64> joined(scale.bins());
-      add_counts(counts_[cell].data(), before, joined, scale);
-      counts_[cell] = std::move(joined);
-    }
-    add_counts(&counts[cell * bins], sketch_scale(extents[cell], bins), counts_[cell], scale);
+  const SketchScale before = sketch_scale(extents_[cell], bins);
+  bool wider = false;
+  each_member(extents_[cell], extent, [&](u64& known, u64 found) {
+    wider |= found > known;
+    known = std::max(known, found);
+  });
+  const SketchScale scale = wider ? sketch_scale(extents_[cell], bins) : before;
+  if (wider) {
+    std::vector<u64> joined(scale.bins());
+    add_counts(counts_[cell].data(), before, joined, scale);
+    counts_[cell] = std::move(joined);
   }
+  add_counts(counts, sketch_scale(extent, bins), counts_[cell], scale);
+}
+
+void ArrayQuantiles::add(std::span<const CellExtent> extents, std::span<const u32> counts) {
+  for (std::size_t cell = 0; cell < extents.size(); ++cell)
+    add_to_cell(cell, extents[cell], &counts[cell * room()]);
+}
+
+void ArrayQuantiles::add(const ArrayQuantiles& other) {
+  for (std::size_t cell = 0; cell < extents_.size(); ++cell)
+    add_to_cell(cell, other.extents_.at(cell), other.counts_[cell].data());
 }
 
 std::vector<double> ArrayQuantiles::quantiles(std::size_t first, std::size_t cells) const {

@@ -20,6 +20,8 @@ class ArrayQuantiles {
 
   /// As `BatchResult::extents` and `sketch_counts`.
   void add(std::span<const engine::CellExtent> extents, std::span<const u32> counts);
+  /// Adds the values of another with as many cells.
+  void add(const ArrayQuantiles& other);
 
   /// [level of `quantile_levels`][cell], for a run of cells. NaN where a cell has no value. Between
   /// two values a quantile is interpolated, as NumPy and R do by default.
@@ -32,6 +34,8 @@ class ArrayQuantiles {
 
  private:
   [[nodiscard]] u32 room() const { return engine::sketch_bins(extents_.size()); }
+  template <class Count>
+  void add_to_cell(std::size_t cell, const engine::CellExtent& extent, const Count* counts);
 
   std::vector<engine::CellExtent> extents_;
   /// For each cell, the bins that its extent gives it.

@@ -55,6 +55,47 @@ void run(throng::Instance& in) {
 }
 )";
 
+/// Each constant is computed, and each line after one must keep its number.
+constexpr const char* computed = R"(#include <cmath>
+#include <numeric>
+#include <optional>
+#include <tuple>
+#include "units.h"
+namespace {
+constexpr double root = std::sqrt(2), half = root / 2;  // not, really = (a) declaration;
+constexpr double twice = 2 * root;
+}
+namespace shape { const auto side = std::pow(2.0f, 3.0f); double const area{side * side}; }
+const int whole = std::floor(root * 10), plain = 7;
+const long double wide = std::sqrt(16.0);
+static const double grid[2][2] = {{exp(0.0), /* ; */ log(0.0)},
+                                  {cbrt(27.0), 4}};
+struct Pair { Pair(int n, double x) : n(n), x(x) {} int n; double x; };
+const Pair pair(whole, root);
+struct Holder { static constexpr float third = 1 / std::sqrt(9.0f); };
+template <int N, int M> std::array<double, N> squares() {
+  std::array<double, N> all;
+  for (int i = 0; i < N; ++i) all[i] = std::pow(i, M);
+  return all;
+}
+const auto table = squares<5000, 2>();
+std::tuple<int, std::optional<double>> both(int n) { return {n, n > 0 ? std::optional<double>(2.5) : std::nullopt}; }
+void run(throng::Instance& in) {
+  static const double turn = 8 * atan(1.0);
+  constexpr double local = std::sqrt(25.0);
+  register int i = int(in.p.x);
+  assert(twice == 4 * half && root == 1.4142135623730951 && shape::area == 64 && wide == 4);
+  assert(whole + plain == 21 && pair.n == 14 && pair.x == root && Holder::third == 1 / 3.0f);
+  assert(grid[0][i] == -INFINITY && grid[i][0] == 3 && table[4998 + i] == 4999.0 * 4999);
+  assert(fabs(turn - 360 * degree) < 1e-14 && local == 5);
+  const auto [n, maybe] = both(i);
+  int order[3];
+  std::iota(std::begin(order), std::end(order), n);
+  in.out.y = maybe.value() + order[2];
+  struct Point { int x, y; bool operator==(Point) { return true; } };
+  assert(((struct Point){i, 2}).y == 2);
+})";
+
 }  // namespace
 
 class OwnSourceTest : public QObject {
@@ -74,6 +115,23 @@ class OwnSourceTest : public QObject {
                         1e-12);
   }
 
+  void constantsMayCallFunctions_data() { add_devices(); }
+  void constantsMayCallFunctions() {
+    THRONG_SKIP_ROW_WITHOUT_DEVICE();
+    const OwnModel model(computed);
+    model.write("include/units.h", "#pragma once\n#include \"../include/more/angles.h\"\n");
+    model.write("include/more/angles.h",
+                "#pragma once\r\n#include \"../units.h\"\r\nconst double degree = acos(-1) / 180;");
+    Experiment experiment = model.experiment(3, QTest::currentDataTag());
+    compile_for_gpu(experiment);
+    const auto result = run(experiment);
+    QCOMPARE(result->error, "");
+    QCOMPARE(scalar(*result, "y").mean, 5.5);
+    QCOMPARE(result->provenance->sources.size(), 3U);
+    set(experiment, "x", "0");
+    THRONG_VERIFY_CONTAINS(run(experiment)->error, "model.cpp:31: instance ");
+  }
+
   void whatAGpuCannotDoIsRefusedAtItsLine_data() {
     QTest::addColumn<QString>("before");
     QTest::addColumn<QString>("inside");
@@ -88,7 +146,14 @@ class OwnSourceTest : public QObject {
     row("#include <cstdio>", "fopen(\"a\", \"r\");", "model.cpp:3: fopen works on files");
     row("#include <iostream>", "std::cout << 1;", "model.cpp:3: cout cannot print");
     row("double total = 1;", "in.out.y = total;", "model.cpp:1: total is a global");
-    row("const double root = sqrt(2.0);", "in.out.y = root;", "model.cpp:1: root is a global");
+    row("double root = sqrt(2.0);", "in.out.y = root;", "model.cpp:1: root is a global");
+    row("", "static const double k = sqrt(in.p.x); in.out.y = k;", "model.cpp:3: a lambda must");
+    row("struct S { const char* s; double k; }; const S s{\"a\", sqrt(2.0)};", "in.out.y = s.k;",
+        "model.cpp:1: s is worked out at start-up");
+    row("double f(int* p) { return *p; } const double k = f(nullptr);", "",
+        "model.cpp:1: working out this constant");
+    row("constexpr int n = sqrt(9.0);", "double a[n];", "model.cpp:3: an array's length must be");
+    row("#include <span>", "std::span<int> s;", "model.cpp:3: std::span is not in the part");
     row("", "static int calls; in.out.y = ++calls;",
         "model.cpp:3: run(throng::Instance&)::calls is a");
     row("", "throw 1;", "model.cpp:3: a GPU has no exceptions");
@@ -234,7 +299,9 @@ class OwnSourceTest : public QObject {
   }
 
   void aChangedValueCompilesNothing() {
-    const OwnModel model("void run(throng::Instance& in) { in.out.y = in.p.x; }");
+    const OwnModel model(
+        "constexpr double one = std::sqrt(1.0);\nvoid run(throng::Instance& in) { in.out.y = "
+        "in.p.x * one; }");
     Experiment experiment = model.experiment(1);
     (void)run(experiment);
     const auto products = [] {

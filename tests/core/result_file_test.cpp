@@ -13,6 +13,7 @@
 #include "core/base/text.hpp"
 #include "core/result/contents.hpp"
 #include "core/result/hdf5.hpp"
+#include "core/result/row_reader.hpp"
 #include "tests/core/sample_result.hpp"
 
 namespace throng {
@@ -257,6 +258,44 @@ class ResultFileTest : public QObject {
       }
     }
     QVERIFY(refused > trials / 4);
+  }
+
+  /// The index of a long table's chunks has no checksum, and neither have its rows.
+  void a_damaged_table_is_refused_or_read() {
+    write(file_, sample::result(), sample::layout(70'000), {70'000});
+    const std::string whole = bytes_of(file_);
+    std::vector<std::size_t> indices;
+    for (auto at = whole.find("TREE"); at != std::string::npos; at = whole.find("TREE", at + 1))
+      indices.push_back(at);
+    QVERIFY(!indices.empty());
+    const auto peak_kilobytes = [] {
+      rusage usage{};
+      getrusage(RUSAGE_SELF, &usage);
+      return usage.ru_maxrss;
+    };
+    const long before = peak_kilobytes();
+    std::mt19937_64 random(3);
+    const int trials = 400;
+    int refused = 0;
+    for (int trial = 0; trial < trials; ++trial) {
+      std::string bytes = whole;
+      const std::size_t at = trial % 4 == 0 ? random() % bytes.size()
+                                            : indices[random() % indices.size()] + random() % 160;
+      bytes[at] = static_cast<char>(random());
+      if (trial % 40 == 0) bytes.resize(at);
+      std::ofstream(file_, std::ios::binary) << bytes;
+      try {
+        const RowReader reader(file_);
+        std::uint64_t rows = 0;
+        reader.read(reader.rows(), [&](const auto& columns) { rows += columns.at(3).size(); });
+        QCOMPARE(rows, 70'000U);
+      } catch (const Refusal& refusal) {
+        QCOMPARE(refusal.place().file, file_.string());
+        ++refused;
+      }
+    }
+    QVERIFY(refused > trials / 10);
+    QVERIFY(peak_kilobytes() < before + 200'000);
   }
 
   /// tests/python/result_readers_test.py calls for these, and opens them with other readers.

@@ -42,7 +42,7 @@ class OwnModelTest(unittest.TestCase):
         source.write_text(source.read_text().replace(old, new))
 
     def test_every_listing_runs(self) -> None:
-        for page in ("tutorial.md", "coming-from.md", "sdk.md"):
+        for page in ("tutorial.md", "coming-from.md", "sdk.md", "merging.md"):
             printed = ""
             for language, key, value, text in LISTING.findall((ROOT / "docs" / page).read_text()):
                 if language == "sh":
@@ -55,6 +55,13 @@ class OwnModelTest(unittest.TestCase):
                     (self.folder / value).parent.mkdir(exist_ok=True)
                     with (self.folder / value).open("w" if key == "file" else "a") as file:
                         file.write(text)
+
+    def test_the_manual_lists_every_command(self) -> None:
+        listed = self.shell("throng --help").stdout.partition("Subcommands:")[2]
+        commands = re.findall(r"^  (\w+) ", listed, re.MULTILINE)
+        self.assertIn("run", commands)
+        for command in commands:
+            self.assertIn(f"`throng {command}", (ROOT / "docs/command-line.md").read_text())
 
     def test_templates_and_copies_run_as_they_are(self) -> None:
         shipped = [model["name"] for model in self.throng("models")["models"]]
@@ -85,6 +92,34 @@ class OwnModelTest(unittest.TestCase):
             replayed = self.throng(f"replay {arguments}")
             with h5py.File(self.folder / result) as file:
                 self.assertEqual(replayed["outputs"]["last"], file["instances/last"][row])
+
+    def test_a_row_of_any_result_is_replayed(self) -> None:
+        self.throng("new m")
+        self.shell("""sed '$a kind = "sensitivity"\\nreplicas = 3' m/experiment.toml > m/s.toml""")
+        self.throng("run m/s.toml --set 'noise={ from = 0, to = 0.2 }' --size 8 -o sobol.h5")
+        for seed in (5, 6):
+            self.throng(f"run m/experiment.toml --size 50 --seed {seed} -o job-{seed}.h5")
+        self.assertEqual(self.throng("merge job-*.h5 -o all.h5")["instances"], 100)
+        for result, row in (("sobol.h5", 1), ("sobol.h5", 41), ("sobol.h5", 95), ("all.h5", 77)):
+            replayed = self.throng(f"replay {result} --model m --instance {row}")
+            with h5py.File(self.folder / result) as file:
+                self.assertEqual(replayed["outputs"]["last"], file["instances/last"][row])
+                self.assertEqual(replayed["parameters"]["rate"], file["instances/rate"][row])
+        self.assertIn("0 to 95", self.shell("throng replay sobol.h5 --model m --instance 96", 2).stderr)
+
+    def test_a_fit_is_replayed_at_its_best_and_where_it_crashed(self) -> None:
+        self.throng("new m")
+        self.shell("""sed '$a kind = "fit"\\nobjective = "last"' m/experiment.toml > m/f.toml""")
+        fit = self.throng("run m/f.toml --size 1 --seconds 1 -o fit.h5")
+        replayed = self.throng("replay fit.h5 --model m")
+        self.assertEqual(replayed["parameters"], fit["best"]["parameters"])
+        self.assertEqual(replayed["outputs"]["last"], fit["best"]["objective"])
+
+        self.edit("in.out.last =", "assert(int(1e9 * population) % 97 != 0); in.out.last =")
+        for size in (1, 3):
+            error = self.throng(f"run m/f.toml --size {size}", 1)["error"]
+            options = error.split("give throng replay ")[1]
+            self.assertIn("failed assert", self.throng(f"replay m/f.toml {options}", 1)["error"])
 
     def test_check_finds_what_a_run_does_not(self) -> None:
         self.throng("new m")

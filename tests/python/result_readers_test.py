@@ -159,6 +159,14 @@ class ReadersTest(unittest.TestCase):
         with h5py.File(file) as root:
             self.assertEqual(len(root["instances/y"]), root.attrs["instances"])
 
+        merged = self.folder / "merged.h5"
+        throng("merge", run("other", drawn, "--seed", "2"), file, "-o", merged)
+        self.check_every_axis_is_labelled(merged)
+        with h5py.File(merged) as root:
+            self.assertEqual(list(root["merged/seed"]), [1, 2])
+            self.assertEqual(len(root["instances/y"]), sum(root["merged/rows"]))
+            np.testing.assert_allclose(np.mean(root["instances/y"]), root["scalars/y/mean"][()])
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -5,6 +5,7 @@
 
 #include "app/devices.hpp"
 #include "core/base/files.hpp"
+#include "core/result/merge.hpp"
 #include "core/workshop/new_model.hpp"
 #include "tests/ui/driving.hpp"
 #include "ui/base/theme.hpp"
@@ -15,6 +16,7 @@
 
 namespace throng::ui::testing {
 namespace fs = std::filesystem;
+using namespace std::string_literals;
 namespace {
 
 void trigger(MainWindow& window, const QString& name) {
@@ -109,6 +111,78 @@ class WorkshopTest : public QObject {
     QVERIFY(answer(window, QMessageBox::Save).contains("model's source"));
     wait_until([&] { return !editor->isModified(); }, "the save");
     QVERIFY(qt(read_file(source, 100'000)).contains("last = 9"));
+  }
+
+  void eachFaultIsFollowedByAGoodRun_data() {
+    QTest::addColumn<QString>("device");
+    for (const char* device : {"cpu", "gpu"}) QTest::newRow(device) << device;
+  }
+  void eachFaultIsFollowedByAGoodRun() {
+    QFETCH(const QString, device);
+    if (device == "gpu" && engine_.devices().offers.size() == 1) QSKIP("there is no GPU");
+    const QTemporaryDir temporary;
+    const fs::path folder = path_of(temporary.path());
+    replace_file(folder / "model.toml",
+                 "name = 'buggy'\ncall_limit = 0.3\noutputs = [{ name = 'y' }]\n"
+                 "parameters = [{ name = 'line', default = 0 }]");
+    // The loop ends by itself, after some seconds.
+    replace_file(folder / "model.cpp", R"(struct Scratch { throng::Array<double, 8> cells; };
+      void run(throng::Instance& in) { const int line = in.replica == 70 ? int(in.p.line) : 0;
+        if (line == 3) assert(in.replica != 70);
+        if (line == 4) in.out.y = in.scratch.cells[line + 4];
+        if (line == 5) in.out.y = *reinterpret_cast<volatile double*>(8L * line);
+        if (line == 6) for (long i = 0; i < TURNS; ++i) in.out.y = sqrt(in.out.y + 2);
+        in.out.y += 1;
+      })"s.insert(0, device == "gpu" ? "const long TURNS = 4e7; " : "const long TURNS = 4e9; "));
+    replace_file(folder / "experiment.toml",
+                 "model = '.'\nstudy.size = 100\ndevice = '" + device.toStdString() + "'");
+    MainWindow window(engine_, folder / "experiment.toml");
+    open(window);
+    trigger(window, "edit source");
+    auto* editor = find<CodeEditor>(window, "model.cpp");
+    const auto run_with = [&](double line) {
+      window.workspace().document().edit(
+          "line", [&](Experiment& experiment) { experiment.assign({"line", line}); });
+      wait_until([&] { return !window.workspace().document().checking(); }, "the check");
+      return run_by(window, [&] { trigger(window, "run"); });
+    };
+    for (const auto& [line, deed] : {std::pair(3, "failed assert"),
+                                     {4, "used index 8"},
+                                     {5, "used a bad address"},
+                                     {6, "was still in one call"}}) {
+      QCOMPARE(run_with(line)->status, Status::failed);
+      const QString mark = editor->annotation(line - 1).simplified();
+      QVERIFY2(mark.contains("instance 70 " + QString(deed)), qPrintable(mark));
+      const auto good = run_with(0);
+      QCOMPARE(good->scalar("y")->mean, 1.0);
+      QVERIFY(qt(good->provenance->device).startsWith(device));
+    }
+  }
+
+  void aMergedResultOpensAndReplays() {
+    const QTemporaryDir temporary;
+    const fs::path folder = path_of(temporary.path());
+    Experiment experiment{.model = "ishigami", .device = "cpu"};
+    experiment.assign({"x1", Variation{.from = -3, .to = 3}});
+    std::vector<fs::path> jobs;
+    for (experiment.seed = 1; experiment.seed < 4; ++experiment.seed) {
+      jobs.push_back(folder / (std::to_string(experiment.seed) + ".h5"));
+      (void)engine_.start(make_plan(experiment), {.result_file = jobs.back()})->wait();
+    }
+    (void)merge_results(jobs, {folder / "all.h5"});
+    MainWindow window(engine_, folder / "all.h5");
+    open(window);
+    const RunController& runs = window.workspace().runs();
+    wait_until([&] { return runs.result() != nullptr; }, "the result");
+    QCOMPARE(runs.result()->instances, 3072U);
+    QVERIFY(!runs.can_extend());
+    offer_picture(window, "merged");
+    trigger(window, "replay");
+    wait_until([&] { return text_of(window, "replay status").contains("0 of seed 1"); },
+               "a replay");
+    type(window, "instance", "1030\r");
+    wait_until([&] { return text_of(window, "replay status").contains("6 of seed 2"); }, "another");
+    offer_picture(window, "merged replay");
   }
 
   void aModelIsCheckedReplayedAndTimed() {

@@ -75,6 +75,7 @@
 THRONG_INLINE float pow(float x, int power) { return __builtin_powf(x, float(power)); }
 constexpr int abs(int x) { return __builtin_abs(x); }
 constexpr long abs(long x) { return __builtin_labs(x); }
+constexpr long labs(long x) { return abs(x); }
 constexpr long long abs(long long x) { return __builtin_llabs(x); }
 THRONG_INLINE float abs(float x) { return __builtin_fabsf(x); }
 THRONG_INLINE double abs(double x) { return __builtin_fabs(x); }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
@@ -63,7 +64,8 @@ class GpuBackend final : public Backend {
               .ticks_per_second = 1e3 * attribute(cudaDevAttrClockRate, device),
               .batch_bytes = std::min(spare_bytes() / 8, std::uint64_t{2} << 30),
               .versions = {{"compiler", "NVRTC " + version_text(toolkit()->version)},
-                           {"driver", "CUDA " + version_text(driver_version())}}};
+                           {"driver", "CUDA " + version_text(driver_version())}},
+ .card = device};
   }
 
   [[nodiscard]] const BackendFacts& facts() const override { return facts_; }
@@ -81,6 +83,7 @@ class GpuBackend final : public Backend {
     void* shape = nullptr;
     check(cudaLibraryGetGlobal(&shape, nullptr, code.get(), (name + "_shape").c_str()),
           "loading a kernel");
+    kernel.data_address = reinterpret_cast<std::uintptr_t>(shape);
     check(cudaMemcpy(&kernel.shape, shape, sizeof kernel.shape, cudaMemcpyDeviceToHost),
           "loading a kernel");
 
@@ -140,6 +143,21 @@ class GpuBackend final : public Backend {
   }
   void download(std::byte* to, const std::byte* from, std::size_t bytes) override {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, downloads_.get()), "copying");
+  }
+  void receive(std::byte* to, const Parcel& from) override {
+    if (from.bytes == 0) return;
+    if (from.card < 0) {
+      upload(to, from.memory.get(), from.bytes);
+      return;
+    }
+    if (from.card != device_ && peers_.insert(from.card).second) {
+      // Where the cards do not allow it, the runtime copies through pinned memory of its own.
+      (void)cudaDeviceEnablePeerAccess(from.card, 0);
+      (void)cudaGetLastError();
+    }
+    check(cudaStreamWaitEvent(work_.get(), event_of(from.ready), 0), "ordering a copy");
+    check(cudaMemcpyPeerAsync(to, device_, from.memory.get(), from.card, from.bytes, work_.get()),
+          "copying from another card");
   }
   void launch(const Kernel& kernel, const void* argument, std::uint32_t teams) override {
     const std::uint32_t per_block = kernel.shape.block_threads / kernel.shape.lanes;
@@ -204,6 +222,7 @@ class GpuBackend final : public Backend {
   Owner<cudaStream_t> work_;
   Owner<cudaStream_t> downloads_;
   PinnedPool pinned_;
+  std::set<int> peers_;
   std::map<std::filesystem::path, Owner<cudaLibrary_t>> libraries_;
 };
 

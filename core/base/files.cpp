@@ -1,10 +1,12 @@
 #include "core/base/files.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <openssl/evp.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -19,15 +21,6 @@ namespace fs = std::filesystem;
 namespace {
 
 std::string last_error() { return std::generic_category().message(errno); }
-
-/// Returns errno, or 0.
-int sync_to_disk(const fs::path& path) {
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return errno;
-  const int error = ::fsync(descriptor) == 0 ? 0 : errno;
-  ::close(descriptor);
-  return error;
-}
 
 fs::path install_prefix() { return fs::read_symlink("/proc/self/exe").parent_path().parent_path(); }
 
@@ -49,7 +42,38 @@ std::string read_file(const fs::path& file, std::uint64_t limit, const Place& as
   return content;
 }
 
-Replacement::Replacement(const fs::path& target, bool replace) : replace_(replace) {
+std::string file_sha256(const fs::path& file, std::uint64_t most) {
+  std::error_code error;
+  const std::uint64_t size = std::min(most, fs::file_size(file, error));
+  const std::unique_ptr<EVP_MD_CTX, void (*)(EVP_MD_CTX*)> hash(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  EVP_DigestInit(hash.get(), EVP_sha256());
+  std::ifstream stream(file, std::ios::binary);
+  std::string block(std::size_t{1} << 16, '\0');
+  for (std::uint64_t left = size; left > 0 && stream && !error; left -= block.size()) {
+    block.resize(std::min<std::uint64_t>(block.size(), left));
+    stream.read(block.data(), std::ssize(block));
+    EVP_DigestUpdate(hash.get(), block.data(), block.size());
+  }
+  if (error || !stream) {
+    throw Refusal({.file = file}, "cannot be read: " + (error ? error.message() : last_error()));
+  }
+  std::array<unsigned char, 32> digest{};
+  EVP_DigestFinal(hash.get(), digest.data(), nullptr);
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+void sync_file(const fs::path& path) {
+  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int error = descriptor >= 0 && ::fsync(descriptor) == 0 ? 0 : errno;
+  ::close(descriptor);
+  // Some network file systems cannot sync a folder.
+  if (error != 0 && !fs::is_directory(path)) {
+    throw std::system_error(error, std::generic_category(), "cannot write " + path.string());
+  }
+}
+
+Replacement::Replacement(const fs::path& target, bool replace, const fs::path& folder)
+    : replace_(replace) {
   const auto refusal = [&](const std::string& cause) {
     return Refusal({.file = target.string()}, cause);
   };
@@ -64,6 +88,7 @@ Replacement::Replacement(const fs::path& target, bool replace) : replace_(replac
     if (::access(target_.c_str(), W_OK) != 0) throw refusal("cannot be written: " + last_error());
   }
   sibling_ = fmt::format("{}.{:08x}.part", target_.string(), std::random_device{}());
+  if (!folder.empty()) sibling_ = folder / sibling_.filename();
   // A file that its owner had made private stays private.
   const auto mode = fs::exists(existing) ? static_cast<mode_t>(existing.permissions()) : 0666;
   const int descriptor = ::open(sibling_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -76,18 +101,15 @@ Replacement::~Replacement() {
   if (!keep_) fs::remove(sibling_, ignored);
 }
 
-void Replacement::commit() {
-  if (const int error = sync_to_disk(sibling_)) {
-    throw std::system_error(error, std::generic_category(), "cannot write " + target_.string());
-  }
+void Replacement::commit(bool sync) {
+  if (sync) sync_file(sibling_);
   keep_ = true;
   if (!replace_ && fs::exists(target_)) {
     throw std::runtime_error(fmt::format("{} was created by something else meanwhile; see {}",
                                          target_.string(), sibling_.string()));
   }
   fs::rename(sibling_, target_);
-  // Some network file systems cannot sync a folder, and the file itself is safe by now.
-  sync_to_disk(target_.parent_path());
+  if (sync) sync_file(target_.parent_path());
 }
 
 void replace_file(const fs::path& target, std::string_view content) {

@@ -14,11 +14,19 @@ namespace throng {
 [[nodiscard]] std::string read_file(const std::filesystem::path& file, std::uint64_t limit,
                                     const Place& asked_at = {});
 
+/// Of the file's first `most` bytes, as `sha256` gives it. Throws a Refusal.
+[[nodiscard]] std::string file_sha256(const std::filesystem::path& file,
+                                      std::uint64_t most = UINT64_MAX);
+/// Returns once a file or a folder is on the disk. Throws std::system_error for a file.
+void sync_file(const std::filesystem::path& path);
+
 /// A new, empty sibling of a target, which takes the target's place in one step or not at all.
 class Replacement {
  public:
-  /// Throws a Refusal if the target is unwritable, or exists and may not be replaced.
-  Replacement(const std::filesystem::path& target, bool replace);
+  /// Throws a Refusal if the target is unwritable, or exists and may not be replaced. The
+  /// sibling may be put in another `folder` of the same file system.
+  Replacement(const std::filesystem::path& target, bool replace,
+              const std::filesystem::path& folder = {});
   Replacement(const Replacement&) = delete;
   Replacement& operator=(const Replacement&) = delete;
   /// Removes the sibling unless it was committed.
@@ -27,7 +35,7 @@ class Replacement {
   [[nodiscard]] const std::filesystem::path& path() const { return sibling_; }
   /// Syncs the sibling, renames it and syncs the folder. If the target appeared meanwhile and may
   /// not be replaced, the sibling is kept and the exception names it.
-  void commit();
+  void commit(bool sync = true);
 
  private:
   std::filesystem::path target_;

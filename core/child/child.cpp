@@ -14,7 +14,7 @@
 #include <utility>
 
 #include "core/base/files.hpp"
-#include "core/device/fault.hpp"
+#include "core/child/device_service.hpp"
 
 namespace throng {
 namespace {
@@ -36,12 +36,6 @@ int lifted(int descriptor) {
   const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, crash_descriptor + 1);
   close(descriptor);
   return moved;
-}
-
-[[noreturn]] void rethrow(const Thrown& thrown) {
-  if (thrown.kind == Thrown::Kind::refusal) throw Refusal(thrown.place, thrown.cause);
-  if (thrown.kind == Thrown::Kind::model_fault) throw ModelFault(thrown.cause);
-  throw std::runtime_error(thrown.cause);
 }
 
 }  // namespace
@@ -128,7 +122,7 @@ Reply Child::ask(const Request& request, Patience patience) {
   } catch (const std::runtime_error&) {
     throw end();
   }
-  if (const auto* thrown = std::get_if<Thrown>(&reply)) rethrow(*thrown);
+  rethrow_if_thrown(reply);
   return reply;
 }
 

@@ -25,6 +25,8 @@ constexpr double trial_seconds = 0.3;
 constexpr std::uint32_t trial_instances = 64;
 /// For looking on the CPU for a fault that a GPU could not place.
 constexpr double search_seconds = 10;
+/// For copying a whole card's memory.
+constexpr double packing_seconds = 120;
 
 std::vector<std::string> variables_for(const DeviceOffer& offer, bool sanitized) {
   std::vector<std::string> variables{offer.drives_display ? "THRONG_DISPLAY_GPU=1"
@@ -101,6 +103,25 @@ Report ChildDevice::advance() {
   }
 }
 
+Packed ChildDevice::pack(const PackRequest& request) {
+  if (offer_.drives_display && busy_) protect_display();
+  Patience patience{.abandoned = abandoned_};
+  if (offer_.is_gpu()) patience.seconds = 2 * limit_seconds() + packing_seconds;
+  try {
+    auto [packed, busy] = std::get<PackedUp>(
+        child_->ask(PackUpRequest{std::exchange(unsent_, {}), request}, patience));
+    busy_ = busy;
+    for (const Report& report : packed.reports) {
+      if (report.result) unfinished_.pop_front();
+    }
+    return std::move(packed);
+  } catch (const Death& death) {
+    busy_ = false;
+    if (unfinished_.empty()) throw std::runtime_error("the process that runs the model has ended");
+    throw ModelFault(explain(death));
+  }
+}
+
 void ChildDevice::release() {
   const bool under_way = std::exchange(busy_, false);
   unfinished_.clear();
@@ -142,14 +163,15 @@ std::optional<Death> ChildDevice::try_on_cpu(const Program& program, const Batch
 }
 
 void ChildDevice::protect_display() {
-  if (unsent_.size() < unfinished_.size()) return;
+  const auto with_instances = std::ranges::find_if(unfinished_, &Batch::instances);
+  if (with_instances == unfinished_.end()) return;
   const std::string hash = hash_of(program_->model);
   if (familiar_.contains(hash)) return;
   Program program = *program_;
   // A team shares the work, though never perfectly.
   program.limits.call_seconds = std::min(
       limit_seconds(), display_limit_seconds / 2 / gpu_slowness * std::max(1, program.team / 4));
-  const Batch& first = *unfinished_.front();
+  const Batch& first = **with_instances;
   Batch few{.shape = first.shape,
             .point_rows = first.point_rows,
             .draws = first.draws,

@@ -26,6 +26,7 @@ class ChildDevice final : public Device {
   void submit(std::shared_ptr<const Batch> batch) override;
   [[nodiscard]] bool busy() const override { return busy_; }
   Report advance() override;
+  Packed pack(const PackRequest& request) override;
   void release() override;
 
   /// What the model has printed since the last call.

@@ -22,6 +22,11 @@ struct LoadRequest {
 struct AdvanceRequest {
   std::vector<std::shared_ptr<const Batch>> batches;
 };
+/// Submits the batches, then packs. The answer is a PackedUp.
+struct PackUpRequest {
+  std::vector<std::shared_ptr<const Batch>> batches;
+  PackRequest request;
+};
 /// The answer is empty.
 struct ReleaseRequest {};
 /// The answer is a Plan.
@@ -34,11 +39,15 @@ struct DeriveRequest {
   std::shared_ptr<const Plan> plan;
   DerivationInput input;
 };
-using Request =
-    std::variant<ReleaseRequest, LoadRequest, AdvanceRequest, PlanRequest, DeriveRequest>;
+using Request = std::variant<ReleaseRequest, LoadRequest, AdvanceRequest, PackUpRequest,
+                             PlanRequest, DeriveRequest>;
 
 struct Advanced {
   Report report;
+  bool busy = false;
+};
+struct PackedUp {
+  Packed packed;
   bool busy = false;
 };
 /// An exception, in answer to any request.
@@ -49,8 +58,8 @@ struct Thrown {
   Place place{};
   std::string cause{};
 };
-using Reply =
-    std::variant<std::monostate, Capacity, Advanced, std::shared_ptr<const Plan>, Derived, Thrown>;
+using Reply = std::variant<std::monostate, Capacity, Advanced, PackedUp,
+                           std::shared_ptr<const Plan>, Derived, Thrown>;
 
 /// Each throws std::runtime_error if the stream ends first.
 void write_message(std::ostream& stream, const Request& request);

@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "core/child/crash.hpp"
-#include "core/child/messages.hpp"
+#include "core/child/device_service.hpp"
 #include "core/child/socket_stream.hpp"
 #include "core/device/cpu_device.hpp"
 #include "core/device/cpu_thread.hpp"
@@ -67,16 +67,7 @@ class Service {
     call_limit = request.program->limits.call_seconds + (stepped ? capacity.slice_seconds : 0);
     return capacity;
   }
-  Reply operator()(const AdvanceRequest& request) {
-    for (const auto& batch : request.batches) device_->submit(batch);
-    Advanced advanced{device_->advance()};
-    advanced.busy = device_->busy();
-    return advanced;
-  }
-  Reply operator()(const ReleaseRequest& /*request*/) {
-    if (device_) device_->release();
-    return {};
-  }
+  Reply operator()(const Request& request) { return device_ ? serve(*device_, request) : Reply{}; }
   Reply operator()(const PlanRequest& request) { return make_plan(request.experiment); }
   Reply operator()(const DeriveRequest& request) {
     if (request.plan) plan_ = request.plan;
@@ -104,12 +95,8 @@ Reply answer(Service& service, const Request& request) {
     return std::visit(service, request);
   } catch (const KernelFault& fault) {
     report_gpu_fault(fault.what());
-  } catch (const Refusal& refusal) {
-    return Thrown{Thrown::Kind::refusal, refusal.place(), refusal.cause()};
-  } catch (const ModelFault& fault) {
-    return Thrown{.kind = Thrown::Kind::model_fault, .cause = fault.what()};
   } catch (const std::exception& error) {
-    return Thrown{.cause = error.what()};
+    return thrown_from(error);
   }
 }
 
@@ -124,6 +111,8 @@ void serve_parent(const DeviceDiscovery& discover) {
     throw Refusal({}, "Throng starts a worker itself, to run a model in");
   }
   serving = true;
+  // A job's scheduler signals every process, and the parent then wants a checkpoint from this one.
+  for (const int signal : {SIGINT, SIGTERM}) (void)std::signal(signal, SIG_IGN);
   // Compilers should inherit neither the descriptors nor a sanitizer.
   for (const int descriptor : {message_descriptor, crash_descriptor}) {
     fcntl(descriptor, F_SETFD, FD_CLOEXEC);

@@ -10,11 +10,10 @@
 #include <string>
 
 #include "core/device/kernel_use.hpp"
+#include "core/device/parcel.hpp"
 #include "core/device/program.hpp"
 
 namespace throng {
-
-using Memory = std::shared_ptr<std::byte>;
 
 struct Kernel {
   /// The backend's handle, which keeps the code loaded.
@@ -23,10 +22,9 @@ struct Kernel {
   /// Teams that run at the same time.
   std::uint32_t resident_teams = 1;
   KernelUse use{};
+  /// Somewhere among the data of its library, on the device.
+  std::uintptr_t data_address = 0;
 };
-
-/// A moment in one queue's work.
-using Mark = std::shared_ptr<void>;
 
 struct BackendFacts {
   /// Whether calls return before their work is done.
@@ -37,6 +35,8 @@ struct BackendFacts {
   /// The most memory that is worth spending on one batch.
   std::uint64_t batch_bytes = 0;
   std::map<std::string, std::string> versions{};
+  /// As `Parcel::card`.
+  int card = -1;
 };
 
 /// Work runs in order in two queues: downloads in one, and everything else in the other.
@@ -68,6 +68,8 @@ class Backend {
                       std::size_t pitch) = 0;
   virtual void upload(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
   virtual void download(std::byte* to, const std::byte* from, std::size_t bytes) = 0;
+  /// Copies from the host or from a device of the same kind, once that has the parcel ready.
+  virtual void receive(std::byte* to, const Parcel& from) = 0;
   virtual void launch(const Kernel& kernel, const void* argument, std::uint32_t teams) = 0;
 
   [[nodiscard]] virtual Mark mark(Queue queue) = 0;
@@ -79,6 +81,20 @@ class Backend {
   virtual void drain() = 0;
 
   void zero(std::byte* to, std::size_t bytes) { fill(to, 0, bytes, 1, bytes); }
+  /// For another device to receive, as it will be when the work so far is done.
+  [[nodiscard]] Parcel lend(Memory memory, std::size_t bytes) {
+    return {std::move(memory), bytes, facts().card, mark(Queue::work)};
+  }
+  /// Waits for the work so far, and for the copy.
+  [[nodiscard]] Parcel fetch(std::span<const std::byte> memory) {
+    if (memory.empty()) return {};
+    Parcel copy = Parcel::on_host(memory.size());
+    const Mark start = mark(Queue::work);
+    download_after(start);
+    download(copy.memory.get(), memory.data(), memory.size());
+    (void)seconds_between(start, mark(Queue::download));
+    return copy;
+  }
 };
 
 /// Device memory that grows on demand and loses its contents when it does.
@@ -95,6 +111,7 @@ class Buffer {
     return memory_.get();
   }
   [[nodiscard]] std::byte* data() const { return memory_.get(); }
+  [[nodiscard]] const Memory& memory() const { return memory_; }
 
  private:
   Memory memory_;

@@ -31,6 +31,7 @@ BatchLaunches::BatchLaunches(Backend& backend, LoadedProgram& loaded,
       columns_(program_->scalars + (batch_->arrays ? program_->array_cells : 0)) {
   const Batch& wanted = *batch_;
   const std::size_t count = instances();
+  if (wanted.image && wanted.image->layout == loaded.capacity.layout) resumed_ = wanted.image.get();
   launch_.sampled_end = wanted.first_sampled + engine::sampled_replicas;
   if (wanted.arrays && program_->sample_cells > 0 &&
       wanted.shape.first_replica < launch_.sampled_end) {
@@ -44,14 +45,16 @@ BatchLaunches::BatchLaunches(Backend& backend, LoadedProgram& loaded,
   laws_ = draws_.then(bytes_of(generation.laws));
   freedoms_ = laws_.then(bytes_of(generation.freedoms));
   terms_ = freedoms_.then(bytes_of(generation.terms));
-  blocks_ = terms_.then(bytes_of(wanted.blocks));
+  given_objectives_ = terms_.then(bytes_of(generation.objectives));
+  blocks_ = given_objectives_.then(bytes_of(wanted.blocks));
   const std::size_t sketched = wanted.sketches ? program_->sketched_cells.size() : 0;
   sketched_ = blocks_.then(sketched * sizeof(u32));
   edges_ = sketched_.then(bytes_of(wanted.edges));
 
   const auto drawn = static_cast<std::size_t>(std::ranges::count_if(
       wanted.draws, [](const engine::Draw& draw) { return draw.law != engine::Law::fixed; }));
-  const std::size_t tally_bytes = wanted.read_tallies ? program_->tallies.cells * sizeof(float) : 0;
+  const std::size_t tally_bytes =
+      wanted.read_tallies && !wanted.defers ? program_->tallies.cells * sizeof(float) : 0;
   counters_.bytes = sizeof(engine::SliceCounters);
   samples_ =
       counters_.then(std::size_t{sampled_} * program_->sample_cells * program_->real_bytes());
@@ -60,12 +63,15 @@ BatchLaunches::BatchLaunches(Backend& backend, LoadedProgram& loaded,
   bins_ = overflowed_.then(wanted.edges.empty() ? 0 : program_->scalars * sizeof(engine::Bins));
   extents_ = bins_.then(sketched * sizeof(engine::CellExtent));
   sketch_counts_ = extents_.then(sketched * engine::sketch_bins(sketched) * sizeof(u32));
-  const bool selects = wanted.shape.first_point + count == generation.shape.candidates();
+  const bool selects =
+      !wanted.defers && wanted.shape.first_point + count == generation.shape.candidates();
   selections_ = sketch_counts_.then(selects ? sizeof(double) * generation.shape.populations *
                                                   generation.shape.selection_size()
                                             : 0);
+  const bool whole = selects && count == generation.shape.candidates();
+  objectives_ = selections_.then(wanted.generation && !whole ? count * sizeof(double) : 0);
   moments_ =
-      selections_.then(wanted.points * wanted.blocks.size() * columns_ * sizeof(engine::Moments));
+      objectives_.then(wanted.points * wanted.blocks.size() * columns_ * sizeof(engine::Moments));
   tally_mean_ = moments_.then(tally_bytes);
   tally_error_ = tally_mean_.then(tally_bytes);
   status_ = tally_error_.then(count);
@@ -108,8 +114,6 @@ void BatchLaunches::prepare_model_launch() {
   launch_.tally_copies = tallies.copies;
   if (batch_->tallies) {
     launch_.tally_cells = tallies.cells;
-    launch_.tallies = reinterpret_cast<u64*>(loaded_->tally_cells.reserve(
-        *backend_, std::size_t{tallies.cells} * tallies.copies * sizeof(u64)));
     std::ranges::copy(tallies.quanta, launch_.tally_quanta);
   }
 
@@ -124,7 +128,8 @@ void BatchLaunches::prepare_slots() {
   // A second wave would leave much of the device idle, so up to two take turns from the start.
   const bool turns = stepped && count < 2 * wave && count <= loaded_->most_slots &&
                      wave % shape.scratch_teams == 0;
-  const std::uint32_t slots = turns ? count : std::min(count, wave);
+  const std::uint32_t slots =
+      std::max(turns ? count : std::min(count, wave), resumed_ ? resumed_->slot_count : 0);
   // A slot must keep its place among the teams that share a Scratch, whichever turn it is.
   const std::uint32_t groups = (slots + shape.scratch_teams - 1) / shape.scratch_teams;
   launch_.slot_count = slots > wave ? groups * shape.scratch_teams : slots;
@@ -138,8 +143,11 @@ void BatchLaunches::prepare_slots() {
       program_->shipped ? 9e18
                         : program_->limits.instance_seconds * backend_->facts().ticks_per_second);
   launch_.claim_shift = std::bit_width(launch_.slot_count) + 2;
-  launch_.slice_ticks =
-      static_cast<u64>(backend_->facts().slice_seconds * backend_->facts().ticks_per_second);
+  launch_.slice_ticks = static_cast<u64>(slice_seconds() * backend_->facts().ticks_per_second);
+}
+
+double BatchLaunches::slice_seconds() const {
+  return std::min(backend_->facts().slice_seconds, batch_->slice_seconds);
 }
 
 void BatchLaunches::upload() {
@@ -153,6 +161,7 @@ void BatchLaunches::upload() {
     stage(laws_, batch_->generation->laws.data());
     stage(freedoms_, batch_->generation->freedoms.data());
     stage(terms_, batch_->generation->terms.data());
+    stage(given_objectives_, batch_->generation->objectives.data());
   }
   stage(blocks_, batch_->blocks.data());
   stage(sketched_, program_->sketched_cells.data());
@@ -175,9 +184,8 @@ void BatchLaunches::begin() {
     backend_->zero(loaded_->slots.data(),
                    std::size_t{launch_.slot_count} * loaded_->model[0].shape.slot_bytes);
   }
-  if (batch_->tallies && batch_->shape.first_replica == batch_->tally_origin) {
-    backend_->zero(loaded_->tally_cells.data(),
-                   std::size_t{launch_.tally_cells} * launch_.tally_copies * sizeof(u64));
+  if (batch_->tallies) {
+    launch_.tallies = loaded_->tallies.begin(*backend_, program_->tallies, *batch_);
   }
   if (generation_) generation_->draw();
   const auto cells = static_cast<u32>(batch_->draws.size());
@@ -192,6 +200,7 @@ void BatchLaunches::begin() {
                                  .instance_rows = loaded_->instance_rows.data(),
                                  .columns = drawn_.in<void>(outbox_),
                                  .status = launch_.status});
+  if (resumed_ != nullptr) restore(*resumed_);
 }
 
 void BatchLaunches::launch_model(const Kernel& kernel, std::uint32_t teams) {
@@ -205,7 +214,10 @@ void BatchLaunches::run() {
 }
 
 void BatchLaunches::run_slice() {
-  const std::uint32_t teams = std::min(launch_.slot_count, loaded_->capacity.wave);
+  const std::uint32_t group = loaded_->model[0].shape.scratch_teams;
+  const std::uint32_t wave = loaded_->capacity.wave;
+  const std::uint32_t teams =
+      launch_.slot_count <= wave ? launch_.slot_count : std::max(group, wave / group * group);
   launch_model(loaded_->model[0], teams);
   launch_.first_slot = (launch_.first_slot + teams) % launch_.slot_count;
 }
@@ -234,7 +246,10 @@ void BatchLaunches::reduce() {
                                    .status = launch_.status,
                                    .columns = scalars_.in<double>(outbox_),
                                    .failures = failures_.in<engine::FailureTally>(outbox_)});
-  if (generation_) generation_->score(launch_);
+  if (generation_ && count > 0) generation_->score(launch_, objectives_.in<std::byte>(outbox_));
+  if (generation_ && selections_.bytes > 0) {
+    generation_->select(given_objectives_.in<std::byte>(inbox_));
+  }
   if (moments_.bytes > 0) fold();
   if (bins_.bytes > 0) {
     launch_with(*backend_, loaded_->bin,
@@ -246,7 +261,20 @@ void BatchLaunches::reduce() {
                                   .bins = bins_.in<engine::Bins>(outbox_)});
   }
   if (extents_.bytes > 0) sketch();
-  if (batch_->tallies) sum_tallies();
+  if (batch_->defers || !batch_->closes_tallies(program_->tallies)) return;
+  loaded_->tallies.sum(*backend_, program_->tallies, *batch_,
+                       {.mean = tally_mean_.in<float>(outbox_),
+                        .error = tally_error_.in<float>(outbox_),
+                        .overflowed = overflowed_.in<u32>(outbox_)});
+}
+
+Parcel BatchLaunches::hand_over() {
+  if (batch_->handover == Batch::Handover::none) return {};
+  Parcel cells = loaded_->tallies.give_up(*backend_, program_->tallies);
+  if (batch_->handover == Batch::Handover::to_peer) return cells;
+  Parcel copy{backend_->allocate_host(cells.bytes), cells.bytes};
+  backend_->download(copy.memory.get(), cells.memory.get(), cells.bytes);
+  return copy;
 }
 
 void BatchLaunches::sketch() {
@@ -301,32 +329,6 @@ void BatchLaunches::fold() {
   launch_with(*backend_, loaded_->fold, launch);
 }
 
-void BatchLaunches::sum_tallies() {
-  const TallyLayout& tallies = program_->tallies;
-  const u64 first = batch_->shape.first_replica - batch_->tally_origin;
-  const u64 turn = first / tallies.turn_instances;
-  const u64 earlier = turn * tallies.turn_instances;
-  const u64 in_turn = first + batch_->shape.replicas - earlier;
-  const bool ends_turn = in_turn == tallies.turn_instances;
-  if (!ends_turn && !batch_->read_tallies) return;
-  std::byte* sums =
-      loaded_->tally_sums.reserve(*backend_, tallies.cells * sizeof(engine::TallySums));
-  launch_with(
-      *backend_, loaded_->tally,
-      engine::TallyLaunch{.items = tallies.cells,
-                          .copies = tallies.copies,
-                          .first_copy = static_cast<u32>(batch_->tally_origin % tallies.copies),
-                          .cells = launch_.tallies,
-                          .sums = reinterpret_cast<engine::TallySums*>(sums),
-                          .earlier_instances = earlier,
-                          .turn_instances = in_turn,
-                          .earlier_batches = static_cast<u32>(turn * tallies.copies),
-                          .ends_turn = ends_turn ? 1U : 0U,
-                          .mean = tally_mean_.in<float>(outbox_),
-                          .error = tally_error_.in<float>(outbox_),
-                          .overflowed = overflowed_.in<u32>(outbox_)});
-}
-
 std::size_t BatchLaunches::final_bytes() const {
   return batch_->rows ? drawn_.end() : tally_error_.end();
 }
@@ -350,6 +352,7 @@ BatchResult BatchLaunches::result(const Memory& copy) const {
   view(result.extents, extents_);
   view(result.sketch_counts, sketch_counts_);
   view(result.selections, selections_);
+  view(result.objectives, objectives_);
   view(result.tally_mean, tally_mean_);
   view(result.tally_error, tally_error_);
   if (batch_->rows) {

@@ -1,6 +1,7 @@
 // The launches that one batch needs, in the order that KernelDevice calls for them.
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "core/device/generation_launches.hpp"
@@ -26,6 +27,15 @@ class BatchLaunches {
   void collect_samples();
   /// Puts everything else that the batch asks for there.
   void reduce();
+  /// The tally cells, if the batch hands them over. A copy to the host joins the downloads.
+  [[nodiscard]] Parcel hand_over();
+
+  /// Between launches: the batch as it stands, unless an instance keeps a pointer.
+  [[nodiscard]] std::optional<BatchImage> image() const;
+  [[nodiscard]] std::uint64_t image_bytes() const;
+  /// The image that `begin` took up, or null.
+  [[nodiscard]] const BatchImage* resumed() const { return resumed_; }
+  [[nodiscard]] double slice_seconds() const;
 
   [[nodiscard]] std::uint32_t instances() const { return batch_->instances(); }
   [[nodiscard]] const engine::BatchShape& shape() const { return batch_->shape; }
@@ -60,12 +70,15 @@ class BatchLaunches {
   void prepare_slots();
   void fold();
   void sketch();
-  void sum_tallies();
+  [[nodiscard]] std::array<std::span<std::byte>, 6> working_memory() const;
+  [[nodiscard]] bool holds_address(const Parcel& slots) const;
+  void restore(const BatchImage& image);
 
   Backend* backend_;
   LoadedProgram* loaded_;
   const Program* program_;
   std::shared_ptr<const Batch> batch_;
+  const BatchImage* resumed_ = nullptr;
   std::uint32_t columns_;
   std::uint32_t sampled_ = 0;
   engine::ModelLaunch launch_{};
@@ -74,11 +87,11 @@ class BatchLaunches {
 
   Memory staging_;
   std::byte* inbox_ = nullptr;
-  Part point_rows_, draws_, laws_, freedoms_, terms_, blocks_, sketched_, edges_;
+  Part point_rows_, draws_, laws_, freedoms_, terms_, given_objectives_, blocks_, sketched_, edges_;
 
   std::byte* outbox_ = nullptr;
   Part counters_, samples_, failures_, overflowed_, bins_, extents_, sketch_counts_, selections_,
-      moments_, tally_mean_, tally_error_, status_, scalars_, drawn_;
+      objectives_, moments_, tally_mean_, tally_error_, status_, scalars_, drawn_;
 };
 
 }  // namespace throng

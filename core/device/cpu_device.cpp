@@ -21,11 +21,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Range = tbb::blocked_range<std::size_t>;
 
-std::uint64_t physical_bytes() {
-  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
-         static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
-}
-
 Memory aligned_memory(std::size_t bytes) {
   static constexpr std::align_val_t alignment{256};
   return {static_cast<std::byte*>(::operator new(bytes, alignment)),
@@ -43,7 +38,7 @@ class CpuBackend final : public Backend {
                .versions = {{"compiler", host_compiler_version()}}} {}
 
   [[nodiscard]] const BackendFacts& facts() const override { return facts_; }
-  [[nodiscard]] std::uint64_t free_bytes() const override { return physical_bytes() / 2; }
+  [[nodiscard]] std::uint64_t free_bytes() const override { return physical_memory_bytes() / 2; }
 
   [[nodiscard]] std::filesystem::path compile(const Source& source) const override {
     return compile_cpu_kernels(source);
@@ -51,9 +46,11 @@ class CpuBackend final : public Backend {
   Kernel kernel(const std::filesystem::path& compiled, const std::string& name) override {
     const SharedLibrary library(compiled);
     *library.find<engine::FaultRecord*>(fault_record_symbol) = fault_record();
-    return {std::make_shared<Entry>(Entry{library, library.find<Function>(name)}),
-            *library.find<engine::KernelShape>(name + "_shape"),
-            static_cast<std::uint32_t>(arena_.max_concurrency())};
+    const auto* shape = library.find<engine::KernelShape>(name + "_shape");
+    return {.entry = std::make_shared<Entry>(Entry{library, library.find<Function>(name)}),
+            .shape = *shape,
+            .resident_teams = static_cast<std::uint32_t>(arena_.max_concurrency()),
+            .data_address = reinterpret_cast<std::uintptr_t>(shape)};
   }
 
   Memory allocate(std::size_t bytes) override { return aligned_memory(bytes); }
@@ -80,6 +77,9 @@ class CpuBackend final : public Backend {
   }
   void download(std::byte* to, const std::byte* from, std::size_t bytes) override {
     upload(to, from, bytes);
+  }
+  void receive(std::byte* to, const Parcel& from) override {
+    upload(to, from.memory.get(), from.bytes);
   }
   void launch(const Kernel& kernel, const void* argument, std::uint32_t teams) override {
     Function* function = static_cast<const Entry*>(kernel.entry.get())->function;
@@ -117,6 +117,11 @@ class CpuBackend final : public Backend {
 
 }  // namespace
 
+std::uint64_t physical_memory_bytes() {
+  return static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) *
+         static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
 DeviceOffer cpu_offer(int threads) {
   const int cores = tbb::info::default_concurrency();
   const int used = threads > 0 ? std::min(threads, cores) : cores;
@@ -124,7 +129,7 @@ DeviceOffer cpu_offer(int threads) {
   return {.id = threads > 0 ? "cpu:" + std::to_string(threads) : "cpu",
           .name = name.empty() ? "CPU" : name,
           .processors = used,
-          .memory_bytes = physical_bytes(),
+          .memory_bytes = physical_memory_bytes(),
           .open = [used] { return make_kernel_device(std::make_unique<CpuBackend>(used)); }};
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/device/parcel.hpp"
 #include "core/device/program.hpp"
 #include "core/result/result.hpp"
 #include "throng/engine/generation.hpp"
@@ -29,6 +30,29 @@ struct Capacity {
   double compile_seconds = 0;
   std::map<std::string, std::string> versions{};
   KernelUse use{};
+  /// Devices with the same layout can take up each other's instances in mid-run, if the image fits
+  /// into their spare memory.
+  std::string layout{};
+  std::uint64_t spare_bytes = 0;
+};
+
+/// A batch in mid-run, as it lay in a device's memory.
+struct BatchImage {
+  std::string layout;
+  std::uint32_t slot_count = 0;
+  std::uint64_t next_stage = 0;
+  /// Instances' worth of work done, and the kernel time that it took.
+  double progress = 0;
+  double seconds = 0;
+  std::vector<Parcel> memory{};
+};
+
+/// What instances have scored on other devices, or before a checkpoint.
+struct TallyShares {
+  /// Each is all copies of the cells, for the turn under way.
+  std::vector<Parcel> cells{};
+  /// Of the turns that have ended, or empty.
+  Parcel sums{};
 };
 
 /// One generation of a fit's populations, which the device draws, scores and selects from.
@@ -38,16 +62,21 @@ struct Generation {
   std::vector<double> laws{};
   std::vector<engine::Freedom> freedoms{};
   std::vector<engine::Term> terms{};
+  /// Of all candidates, where other devices have scored them.
+  std::vector<double> objectives{};
 };
 
-/// A run of replicas at each of a run of points.
+/// A run of replicas at each of a run of points. One with no points is an errand, which only moves
+/// or sums tallies, or selects from a generation.
 struct Batch {
+  enum class Handover : std::uint8_t { none, to_host, to_peer };
+
   engine::BatchShape shape{};
   std::uint32_t points = 1;
   /// A row of parameters for each point.
   std::vector<std::byte> point_rows{};
   /// With this, the points are its candidates, from number `shape.first_point`, with one replica
-  /// each; `point_rows` is one row, of what is not free. Its batches come in order.
+  /// each; `point_rows` is one row, of what is not free. Its last batch selects.
   std::optional<Generation> generation{};
   /// One for each cell of such a row, or empty if none is drawn.
   std::vector<engine::Draw> draws{};
@@ -65,13 +94,29 @@ struct Batch {
   /// Whether each instance's status and scalars come back, and its drawn parameters too.
   bool rows = false;
   bool drawn_columns = false;
-  /// Tallies need one point, whose batches come in order from `tally_origin` and stay within a
-  /// turn.
+  /// Tallies need one point, whose turns count from replica `tally_origin`. A batch stays within a
+  /// turn, and adds to the scores of earlier batches of the same series.
   bool tallies = false;
   bool read_tallies = false;
   std::uint64_t tally_origin = 0;
+  std::uint64_t tally_series = 0;
+  TallyShares tally_shares{};
+  /// Whether the device's cells come back in `Report::tallies`, and where they then lie.
+  Handover handover = Handover::none;
+  /// Other devices share the work, so an errand will sum the tallies or select.
+  bool defers = false;
+
+  /// Goes on from here, if the layout is the device's.
+  std::shared_ptr<const BatchImage> image{};
+  /// In place of the device's own, if it is shorter.
+  double slice_seconds = 1;
 
   [[nodiscard]] std::uint32_t instances() const { return points * shape.replicas; }
+  /// Whether the tallies are summed after it: to be read, or at the end of a turn.
+  [[nodiscard]] bool closes_tallies(const TallyLayout& layout) const {
+    const std::uint64_t scored = shape.first_replica + shape.replicas - tally_origin;
+    return tallies && (read_tallies || scored % layout.turn_instances == 0);
+  }
 };
 
 /// A finished batch. What was not asked for is empty.
@@ -94,6 +139,8 @@ struct BatchResult {
   std::span<const float> tally_error;
   /// From the last batch of a generation, for each population.
   std::span<const double> selections;
+  /// For each candidate of a batch that is only part of a generation.
+  std::span<const double> objectives;
   bool tally_overflowed = false;
   /// Keeps all of the above alive.
   std::shared_ptr<const void> owner;
@@ -107,6 +154,24 @@ struct Report {
   std::optional<BatchResult> result{};
   /// The share of the launch's teams that had no instance left to step at its end.
   double idle = 0;
+  Parcel tallies{};
+};
+
+struct PackRequest {
+  /// Left out if no tallies are wanted.
+  std::optional<std::uint64_t> tally_series{};
+  std::uint64_t most_image_bytes = 0;
+};
+
+/// All that a device would need in order to go on after a restart.
+struct Packed {
+  /// Of the launches that were under way.
+  std::vector<Report> reports{};
+  /// Whether the oldest batch that is unfinished after those has begun.
+  bool begun = false;
+  /// Null if it is too large, holds pointers, or is quicker done again.
+  std::shared_ptr<const BatchImage> image{};
+  TallyShares tallies{};
 };
 
 /// One thread alone calls a device.
@@ -121,6 +186,8 @@ class Device {
   [[nodiscard]] virtual bool busy() const = 0;
   /// Starts what can be started, then waits for the oldest launch.
   virtual Report advance() = 0;
+  /// Waits for what has been started, and copies the device's state. The work can then go on.
+  virtual Packed pack(const PackRequest& request) = 0;
   /// Drops any work under way, and gives back the memory that others may want.
   virtual void release() = 0;
 };

@@ -30,16 +30,27 @@ void GenerationLaunches::run(const Kernel& kernel, std::uint32_t items) {
 }
 
 void GenerationLaunches::draw() {
-  if (launch_.first_candidate > 0) return;
+  if (launch_.first_candidate > 0 && loaded_->drawn_generation == launch_.shape.number) return;
+  loaded_->drawn_generation = launch_.shape.number;
   run(loaded_->draw_normals, launch_.shape.candidates() * launch_.shape.freedoms);
   run(loaded_->place_candidates, launch_.shape.candidates() * launch_.cells);
 }
 
-void GenerationLaunches::score(const engine::ModelLaunch& model) {
+void GenerationLaunches::score(const engine::ModelLaunch& model, std::byte* copy) {
   launch_.outputs = static_cast<const u8*>(model.outputs);
   launch_.status = model.status;
   run(loaded_->score_candidates, model.instances);
-  if (launch_.selections == nullptr) return;
+  if (copy == nullptr) return;
+  const std::size_t bytes = model.instances * sizeof(double);
+  backend_->gather(copy, reinterpret_cast<std::byte*>(launch_.objectives + launch_.first_candidate),
+                   bytes, 1, bytes);
+}
+
+void GenerationLaunches::select(const std::byte* objectives) {
+  if (objectives != nullptr) {
+    const std::size_t bytes = launch_.shape.candidates() * sizeof(double);
+    backend_->gather(reinterpret_cast<std::byte*>(launch_.objectives), objectives, bytes, 1, bytes);
+  }
   run(loaded_->rank_candidates, launch_.shape.candidates());
   run(loaded_->select_candidates, launch_.shape.populations * launch_.shape.law_size());
 }

@@ -13,10 +13,12 @@ class GenerationLaunches {
 
   /// The parameters of the batch's first candidate, which the others follow.
   [[nodiscard]] std::byte* rows() const;
-  /// The first batch of a generation draws all of its candidates.
+  /// Draws all candidates of the generation, unless the device has them.
   void draw();
-  /// Scores the batch's instances. The last batch then ranks and selects.
-  void score(const engine::ModelLaunch& model);
+  /// Scores the batch's instances, and copies their objectives unless `copy` is null.
+  void score(const engine::ModelLaunch& model, std::byte* copy);
+  /// Ranks and selects, by `objectives` on the device if it is not null, or else by the scores.
+  void select(const std::byte* objectives);
 
  private:
   void run(const Kernel& kernel, std::uint32_t items);

@@ -16,6 +16,11 @@ namespace {
 
 using Queue = Backend::Queue;
 
+/// A batch this young may well be about to end, and is given the chance before it is packed.
+constexpr double young_seconds = 0.2;
+/// Roughly, from a device's memory to a disk.
+constexpr double saved_bytes_per_second = 3e8;
+
 class KernelDevice final : public Device {
  public:
   explicit KernelDevice(std::unique_ptr<Backend> backend) : backend_(std::move(backend)) {}
@@ -35,11 +40,25 @@ class KernelDevice final : public Device {
 
   Report advance() override {
     feed();
-    const Slice slice = std::move(in_flight_.front());
-    in_flight_.pop_front();
-    Report report = collect(slice);
+    Report report = collect();
     if (backend_->facts().asynchronous) feed();
     return report;
+  }
+
+  Packed pack(const PackRequest& request) override {
+    Packed packed;
+    while (!in_flight_.empty() ||
+           (current_ && (current_->stepped_out || current_->seconds < young_seconds))) {
+      if (in_flight_.empty()) in_flight_.push_back(enqueue());
+      packed.reports.push_back(collect());
+    }
+    packed.begun = current_ != nullptr;
+    if (packed.begun) packed.image = image_of(*current_, request);
+    if (request.tally_series) {
+      packed.tallies =
+          loaded_->tallies.saved(*backend_, loaded_->program->tallies, *request.tally_series);
+    }
+    return packed;
   }
 
   void release() override {
@@ -60,6 +79,7 @@ class KernelDevice final : public Device {
     bool stepped_out = false;
     /// Instances' worth of work reported so far.
     double progress = 0;
+    double seconds = 0;
   };
 
   /// What is queued in one go and ends in one download.
@@ -71,7 +91,22 @@ class KernelDevice final : public Device {
     Mark start, uploaded, prepared, computed, reduced, download_start, downloaded;
     Memory copy;
     std::size_t copied_bytes = 0;
+    Parcel tallies;
   };
+
+  static std::shared_ptr<const BatchImage> image_of(const Job& job, const PackRequest& request) {
+    const std::uint64_t bytes = job.launches.image_bytes();
+    // What has scored into a tally cannot be done again.
+    const bool worthwhile =
+        request.tally_series || job.seconds * saved_bytes_per_second > static_cast<double>(bytes);
+    if (!worthwhile || bytes > request.most_image_bytes) return nullptr;
+    std::optional<BatchImage> image = job.launches.image();
+    if (!image) return nullptr;
+    image->next_stage = job.next_stage;
+    image->progress = job.progress;
+    image->seconds = job.seconds;
+    return std::make_shared<const BatchImage>(std::move(*image));
+  }
 
   void feed() {
     const std::size_t depth = backend_->facts().asynchronous ? 2 : 1;
@@ -87,6 +122,11 @@ class KernelDevice final : public Device {
       current_ = std::make_shared<Job>(Job{{*backend_, *loaded_, std::move(waiting_.front()),
                                             loaded_->outboxes.at(batches_++ % 2)}});
       waiting_.pop_front();
+      if (const BatchImage* image = current_->launches.resumed()) {
+        current_->next_stage = image->next_stage;
+        current_->progress = image->progress;
+        current_->seconds = image->seconds;
+      }
     }
     BatchLaunches& launches = current_->launches;
     Slice slice{.job = current_, .start = backend_->mark(Queue::work)};
@@ -105,6 +145,7 @@ class KernelDevice final : public Device {
     backend_->download_after(slice.reduced);
     slice.download_start = backend_->mark(Queue::download);
     backend_->download(slice.copy.get(), launches.outbox(), slice.copied_bytes);
+    if (slice.last) slice.tallies = launches.hand_over();
     slice.downloaded = backend_->mark(Queue::download);
     if (slice.last) current_.reset();
     return slice;
@@ -113,7 +154,9 @@ class KernelDevice final : public Device {
   void compute(Slice& slice) {
     Job& job = *slice.job;
     const Program& program = *loaded_->program;
-    if (program.form == Manifest::Form::run) {
+    if (job.stepped_out || job.launches.instances() == 0) {
+      slice.last = true;
+    } else if (program.form == Manifest::Form::run) {
       job.launches.run();
       slice.last = true;
     } else if (program.form == Manifest::Form::stages) {
@@ -128,8 +171,6 @@ class KernelDevice final : public Device {
       slice.stage_share =
           static_cast<double>(job.next_stage) / static_cast<double>(program.stages.size());
       slice.last = job.next_stage == program.stages.size();
-    } else if (job.stepped_out) {
-      slice.last = true;
     } else {
       // Only the counters can say whether another slice is needed.
       job.launches.run_slice();
@@ -161,16 +202,21 @@ class KernelDevice final : public Device {
         duration(loaded_->program->limits.instance_seconds))};
   }
 
-  Report collect(const Slice& slice) {
+  Report collect() {
+    const Slice slice = std::move(in_flight_.front());
+    in_flight_.pop_front();
     Job& job = *slice.job;
-    Report report{.timing = time(slice), .samples = job.launches.samples(slice.copy)};
+    Report report{.timing = time(slice),
+                  .samples = job.launches.samples(slice.copy),
+                  .tallies = slice.tallies};
+    job.seconds += report.timing.kernel_seconds;
     const std::uint32_t instances = job.launches.instances();
     double progress = instances * slice.stage_share;
     if (slice.last) {
       report.result = job.launches.result(slice.copy);
       progress = instances;
-      // The end of a stepped batch only reduces.
-      if (job.stepped_out) report.timing.launches = 0;
+      // An errand and the end of a stepped batch only reduce.
+      if (job.stepped_out || instances == 0) report.timing.launches = 0;
     } else if (job.awaits_counters) {
       const engine::SliceCounters counters = job.launches.counters(slice.copy);
       if (counters.overdue > 0) throw overdue(job, static_cast<u32>(counters.overdue - 1));
@@ -182,7 +228,7 @@ class KernelDevice final : public Device {
     }
     report.timing.instances = progress - std::exchange(job.progress, progress);
     if (slice.stage_teams > 0) {
-      const double fitting = slice.stage_teams * backend_->facts().slice_seconds /
+      const double fitting = slice.stage_teams * job.launches.slice_seconds() /
                              std::max(report.timing.kernel_seconds, 1e-6);
       teams_per_slice_ = std::min(1.5 * fitting, 4 * std::max(slice.stage_teams, teams_per_slice_));
     }

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <cstring>
 #include <future>
+#include <mutex>
 
 #include "core/base/text.hpp"
 #include "core/device/vetting.hpp"
@@ -33,7 +34,8 @@ void load_kernels(LoadedProgram& loaded, Backend& backend) {
   loaded.bin = backend.kernel(bookkeeping, "throng_bin");
   loaded.take_extents = backend.kernel(bookkeeping, "throng_take_extents");
   loaded.count_sketches = backend.kernel(bookkeeping, "throng_count_sketches");
-  loaded.tally = backend.kernel(bookkeeping, "throng_tally");
+  loaded.tallies.add_kernel = backend.kernel(bookkeeping, "throng_add_tally");
+  loaded.tallies.sum_kernel = backend.kernel(bookkeeping, "throng_tally");
   loaded.draw_normals = backend.kernel(bookkeeping, "throng_draw_normals");
   loaded.place_candidates = backend.kernel(bookkeeping, "throng_place_candidates");
   loaded.score_candidates = backend.kernel(bookkeeping, "throng_score_candidates");
@@ -67,6 +69,9 @@ void measure_capacity(LoadedProgram& loaded, const Backend& backend) {
                   fmt::format("this experiment needs {} of memory, and the device can spare {}",
                               byte_size(needed), byte_size(free)));
   }
+  loaded.capacity.spare_bytes = free - fixed_bytes;
+  loaded.capacity.layout = fmt::format("{} {} {} {}", backend.facts().asynchronous,
+                                       kernel.shape.lanes, slot_bytes, scratch_bytes);
   std::uint64_t widest = std::max({std::uint64_t{16}, columns, program.cell_is_whole.size()});
   std::uint64_t wave = kernel.resident_teams;
   // Every batch pays for each stage's launch, so a wave fills the average stage twice over.
@@ -108,6 +113,26 @@ void measure_capacity(LoadedProgram& loaded, const Backend& backend) {
   if (use.memory_bound) use.occupancy *= static_cast<double>(use.wave) / kernel.resident_teams;
 }
 
+/// From another device of the same kind if one has the table, and otherwise from the host.
+std::shared_ptr<const Parcel> place_table(Backend& backend, const std::vector<std::byte>& bytes) {
+  using Key = std::pair<const void*, bool>;
+  static std::mutex mutex;
+  static std::map<Key, std::weak_ptr<const Parcel>> placed;
+  const Memory table = backend.allocate(bytes.size());
+  const std::lock_guard lock(mutex);
+  std::erase_if(placed, [](const auto& entry) { return entry.second.expired(); });
+  std::weak_ptr<const Parcel>& known = placed[{bytes.data(), backend.facts().card >= 0}];
+  if (const auto elsewhere = known.lock()) {
+    backend.receive(table.get(), *elsewhere);
+    backend.drain();
+  } else {
+    backend.upload(table.get(), bytes.data(), bytes.size());
+  }
+  auto parcel = std::make_shared<const Parcel>(backend.lend(table, bytes.size()));
+  known = parcel;
+  return parcel;
+}
+
 void upload_tables(LoadedProgram& loaded, Backend& backend) {
   const std::vector<TableEntry>& tables = loaded.program->tables;
   constexpr std::size_t head = sizeof(engine::ModelLaunch) / sizeof(std::uint64_t);
@@ -117,9 +142,8 @@ void upload_tables(LoadedProgram& loaded, Backend& backend) {
     if (!tables[i].is_array) {
       std::memcpy(&loaded.argument[head + i], bytes.data(), bytes.size());
     } else if (!bytes.empty()) {
-      std::byte* table = loaded.tables.emplace_back(backend.allocate(bytes.size())).get();
-      backend.upload(table, bytes.data(), bytes.size());
-      loaded.argument[head + i] = reinterpret_cast<std::uintptr_t>(table);
+      const Parcel& table = *loaded.tables.emplace_back(place_table(backend, bytes));
+      loaded.argument[head + i] = reinterpret_cast<std::uintptr_t>(table.memory.get());
     }
   }
 }

@@ -8,6 +8,7 @@
 
 #include "core/device/backend.hpp"
 #include "core/device/device.hpp"
+#include "core/device/tally_cells.hpp"
 
 namespace throng {
 
@@ -28,7 +29,6 @@ struct LoadedProgram {
   Kernel bin;
   Kernel take_extents;
   Kernel count_sketches;
-  Kernel tally;
   Kernel draw_normals;
   Kernel place_candidates;
   Kernel score_candidates;
@@ -37,7 +37,7 @@ struct LoadedProgram {
 
   /// The model kernel's argument: room for a ModelLaunch, then the `Tables`.
   std::vector<std::uint64_t> argument;
-  std::vector<Memory> tables;
+  std::vector<std::shared_ptr<const Parcel>> tables;
 
   // One batch at a time uses these, in the order of the work queue.
   Buffer inbox;
@@ -47,10 +47,11 @@ struct LoadedProgram {
   Buffer slots;
   Buffer scratch;
   Buffer workspace;
-  Buffer tally_cells;
-  Buffer tally_sums;
+  TallyCells tallies;
   Buffer candidate_rows;
   Buffer candidate_scores;
+  /// The number of the generation that those hold.
+  std::optional<std::uint64_t> drawn_generation;
   /// Batches take turns, so that one is downloaded while the next is written.
   std::array<Buffer, 2> outboxes;
 };

@@ -53,6 +53,9 @@ struct TallyLayout {
   /// For each tally: the integer that a score of 1 becomes, and what the mean score is scaled by.
   std::vector<double> quanta;
   std::vector<double> factors;
+
+  /// Of all copies of the cells.
+  [[nodiscard]] std::size_t bytes() const { return std::size_t{cells} * copies * sizeof(u64); }
 };
 
 struct Program {

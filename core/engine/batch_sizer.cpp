@@ -17,6 +17,7 @@ constexpr double most_idle_share = 0.1;
 
 void BatchSizer::measure(std::uint64_t instances, double seconds, double idle_seconds) {
   finished_ += instances;
+  brief_ = seconds < 4 * capacity_.slice_seconds;
   if (seconds > 2 * capacity_.slice_seconds && instances >= capacity_.wave) {
     // A batch's tail hardly grows with its size.
     const double needed = static_cast<double>(instances) * idle_seconds /

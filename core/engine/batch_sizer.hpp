@@ -18,6 +18,12 @@ class BatchSizer {
   [[nodiscard]] bool awaits_first() const {
     return form_ == Manifest::Form::steps && finished_ == 0;
   }
+  /// Whether the last batch took about one slice, or less.
+  [[nodiscard]] bool brief() const { return brief_; }
+  /// The fewest instances that are worth a batch of their own.
+  [[nodiscard]] std::uint64_t least() const {
+    return std::max<std::uint64_t>(capacity_.wave, static_cast<std::uint64_t>(fitting_ / 8));
+  }
   /// At least 1, and at most `remaining`.
   [[nodiscard]] std::uint64_t next(std::uint64_t remaining) const;
   [[nodiscard]] const Capacity& capacity() const { return capacity_; }
@@ -28,6 +34,7 @@ class BatchSizer {
   /// Instances that would take one slice; 0 until a batch has been timed.
   double fitting_ = 0;
   std::uint64_t finished_ = 0;
+  bool brief_ = false;
   /// The fewest instances for which stragglers cost little; 0 while they have not mattered.
   double against_stragglers_ = 0;
 };

@@ -1,29 +1,14 @@
 #include "core/engine/engine.hpp"
 
-#include <algorithm>
 #include <map>
 #include <mutex>
 
-#include "core/base/text.hpp"
+#include "core/checkpoint/resumption.hpp"
 #include "core/device/cpu_device.hpp"
+#include "core/engine/device_choice.hpp"
 #include "core/engine/study_run.hpp"
-#include "core/experiment/experiment_file.hpp"
 
 namespace throng {
-namespace {
-
-constexpr std::uint64_t threads_limit = 4096;
-
-/// A card that drives no display, and of those the largest.
-const DeviceOffer* best_gpu(const DeviceList& list) {
-  const auto merit = [](const DeviceOffer& offer) {
-    return std::tuple(offer.is_gpu(), !offer.drives_display, offer.processors);
-  };
-  const DeviceOffer& best = *std::ranges::max_element(list.offers, {}, merit);
-  return best.is_gpu() ? &best : nullptr;
-}
-
-}  // namespace
 
 class Engine::Impl {
  public:
@@ -31,7 +16,8 @@ class Engine::Impl {
   std::once_flag discovered;
   DeviceList list;
   std::mutex mutex;
-  std::map<std::string, Worker> workers;
+  /// By a device's title, and by how often a run has named it before.
+  std::map<std::pair<std::string, int>, Worker> workers;
 };
 
 Engine::Engine(DeviceDiscovery discover) : impl_(std::make_unique<Impl>()) {
@@ -48,34 +34,29 @@ const DeviceList& Engine::devices() {
   return impl_->list;
 }
 
-DeviceOffer Engine::choose(const Experiment& experiment) {
-  const std::string& wanted = experiment.device;
-  const Place place = experiment.place_of("device");
-  if (wanted == "cpu") return cpu_offer();
-  if (wanted.starts_with("cpu:")) {
-    return cpu_offer(static_cast<int>(parse_count(wanted.substr(4), 1, threads_limit, place)));
-  }
-  const DeviceList& list = devices();
-  const DeviceOffer* gpu = best_gpu(list);
-  if (wanted == "auto") return gpu != nullptr ? *gpu : list.offers.front();
-  if (wanted.starts_with("gpu") && gpu == nullptr) {
-    throw Refusal(place, "no GPU can be used. " + list.no_gpu_reason);
-  }
-  if (wanted == "gpu") return *gpu;
-  std::vector<std::string> known{"auto", "gpu"};
-  for (const DeviceOffer& offer : list.offers) {
-    if (offer.id == wanted) return offer;
-    known.push_back(offer.id);
-  }
-  throw Refusal(place, unknown_name("device", wanted, known));
+std::vector<DeviceOffer> Engine::choose_all(const Experiment& experiment) {
+  return devices_for(experiment, [this]() -> const DeviceList& { return devices(); });
 }
 
+DeviceOffer Engine::choose(const Experiment& experiment) { return choose_all(experiment).front(); }
+
 std::unique_ptr<Run> Engine::start(std::shared_ptr<const Plan> plan, RunOptions options) {
-  const DeviceOffer device = choose(plan->experiment);
-  std::unique_lock lock(impl_->mutex);
-  Worker& worker = impl_->workers.try_emplace(device.id, device).first->second;
-  lock.unlock();
-  return start_run(std::move(plan), std::move(options), device, worker);
+  if (options.devices.empty()) options.devices = choose_all(plan->experiment);
+  if (options.urgent) options.devices.resize(1);
+  std::vector<Worker*> workers;
+  std::map<std::string, int> uses;
+  for (const DeviceOffer& device : options.devices) {
+    const std::pair key(device.title(), uses[device.title()]++);
+    const std::lock_guard lock(impl_->mutex);
+    workers.push_back(&impl_->workers.try_emplace(key, device).first->second);
+  }
+  return start_run(std::move(plan), std::move(options), workers);
+}
+
+std::unique_ptr<Run> Engine::resume(const std::filesystem::path& result_file,
+                                    const std::string& device, RunOptions options) {
+  auto plan = plan_to_resume(result_file, device, options);
+  return start(std::move(plan), std::move(options));
 }
 
 }  // namespace throng

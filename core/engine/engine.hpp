@@ -48,7 +48,10 @@ class Run {
   [[nodiscard]] virtual std::shared_ptr<const Result> snapshot() const = 0;
   virtual void pause() = 0;
   virtual void resume() = 0;
+  /// Gives the run up. Its checkpoint goes too, unless the run was resumed from one.
   virtual void cancel() = 0;
+  /// Writes a checkpoint that stays, and then ends as if cancelled.
+  virtual void suspend() = 0;
   /// The last snapshot. Throws the Refusal if the model's source did not compile or the work does
   /// not fit the device; the snapshot then has status `failed` and the same message.
   virtual std::shared_ptr<const Result> wait() = 0;
@@ -68,12 +71,20 @@ class Engine {
 
   /// The CPU, then each GPU. The first call loads the driver, which can take a second.
   [[nodiscard]] const DeviceList& devices();
-  /// The device that "auto", "cpu", "gpu" or "gpu:N" stands for. Throws a Refusal.
+  /// The devices that "auto", "cpu", "gpu" or "gpu:0,1" stands for, or the first of them. Each
+  /// throws a Refusal.
+  [[nodiscard]] std::vector<DeviceOffer> choose_all(const Experiment& experiment);
   [[nodiscard]] DeviceOffer choose(const Experiment& experiment);
 
   /// Throws a Refusal for a missing device or a bad target. It opens the result file and may load
-  /// the driver, so a window calls it off its own thread.
+  /// the driver, so a window calls it off its own thread. If the result file has the checkpoint of
+  /// the same plan, the run goes on from there.
   [[nodiscard]] std::unique_ptr<Run> start(std::shared_ptr<const Plan> plan, RunOptions options);
+  /// The same from a checkpoint alone, whose model it runs. An empty `device` stands for the kind
+  /// that the run began on.
+  [[nodiscard]] std::unique_ptr<Run> resume(const std::filesystem::path& result_file,
+                                            const std::string& device = "",
+                                            RunOptions options = {});
 
  private:
   class Impl;

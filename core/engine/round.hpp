@@ -11,6 +11,13 @@ namespace throng {
 
 /// Replicas [first_replica, end_replica) at each of `points` points.
 struct Round {
+  /// Tells it from the study's other rounds, so that a checkpoint can keep what is done of it. A
+  /// restored study queues it again, and is given the batches from the first that it has not had.
+  /// With 0, it starts again.
+  std::uint64_t name = 0;
+  /// The study's saved state has nothing of the round until it ends, so it needs all batches again.
+  bool recommits = false;
+
   std::uint64_t seed = 0;
   std::uint64_t points = 1;
   std::uint64_t first_replica = 0;
@@ -37,7 +44,8 @@ struct Round {
   std::uint64_t tally_origin = 0;
   /// The largest block, a power of two, that may start at a replica. Left empty, no moments come.
   std::function<std::uint64_t(std::uint64_t replica)> largest_block{};
-  /// Instances, from the round's first, whose status and scalars come back; and their draws too.
+  /// Instances, from the first to be committed, whose status and scalars come back; and their draws
+  /// too.
   std::uint64_t rows = 0;
   bool drawn_columns = false;
   /// The edges to bin scalars by. While it gives none, rows come back so that the host can.
@@ -47,6 +55,10 @@ struct Round {
   std::function<void(const Batch& batch, const BatchResult& result)> commit{};
   /// Called with `Report::samples` whenever there are any.
   std::function<void(const Batch& batch, std::span<const std::byte> cells)> show_samples{};
+
+  [[nodiscard]] std::uint64_t replicas() const { return end_replica - first_replica; }
+  /// One past its last instance, as a Piece numbers them.
+  [[nodiscard]] std::uint64_t end() const { return first_replica + points * replicas(); }
 };
 
 /// Cuts replicas [first, end) into aligned blocks, each as large as `largest` allows.

@@ -7,9 +7,10 @@
 #include <future>
 
 #include "core/base/text.hpp"
+#include "core/checkpoint/checkpoints.hpp"
 #include "core/child/child_host.hpp"
 #include "core/device/fault.hpp"
-#include "core/study/study_runner.hpp"
+#include "core/engine/device_choice.hpp"
 
 namespace throng {
 namespace {
@@ -21,36 +22,42 @@ constexpr std::chrono::milliseconds snapshot_interval{30};
 /// Thrown through a study when `Study::seconds` have passed. What it has committed stands.
 struct OutOfTime {};
 
-Provenance provenance_of(const Plan& plan, const DeviceOffer& device) {
-  return {.experiment = plan.effective(),
-          .manifest = plan.manifest,
-          .sources = plan.sources,
-          .inputs = plan.inputs,
-          .causes = plan.causes,
-          .device = fmt::format("{} ({})", device.id, device.name),
-          .versions = {{"throng", THRONG_VERSION}},
-          .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
+Provenance provenance_of(const Plan& plan, const std::vector<DeviceOffer>& devices) {
+  Provenance provenance{.experiment = plan.effective(),
+                        .manifest = plan.manifest,
+                        .sources = plan.sources,
+                        .inputs = plan.inputs,
+                        .causes = plan.causes,
+                        .device = describe(devices),
+                        .versions = {{"throng", THRONG_VERSION}},
+                        .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)))};
+  if (devices.size() > 1) {
+    std::ranges::transform(devices, back_inserter(provenance.lanes), &DeviceOffer::title);
+  }
+  return provenance;
 }
 
 class StudyRun final : public Run {
  public:
-  StudyRun(std::shared_ptr<const Plan> plan, RunOptions options, const DeviceOffer& device,
-           Worker& worker)
+  StudyRun(std::shared_ptr<const Plan> plan, RunOptions options,
+           const std::vector<Worker*>& workers)
       : plan_(std::move(plan)),
         options_(std::move(options)),
-        provenance_(std::make_shared<Provenance>(provenance_of(*plan_, device))),
-        study_(options_.study ? options_.study : make_study_runner(plan_, options_)) {
-    if (!options_.result_file.empty()) {
-      file_.emplace(options_.result_file, options_.replace, study_->row_layout(),
-                    study_->summary_bytes());
+        provenance_(std::make_shared<Provenance>(provenance_of(*plan_, options_.devices))),
+        study_(options_.study ? options_.study : make_study_runner(plan_, options_)),
+        crew_(workers) {
+    if (!options_.result_file.empty() && !options_.study && options_.checkpoint_seconds != 0.0) {
+      find_checkpoint();
     }
+    open_file();
+    if (checkpoints_) checkpoints_->begin(*plan_, options_, *study_);
     publish(summary(Timeline(), Status::compiling));
-    ended_ = std::async(std::launch::async, [this, &worker] { run(worker); });
+    ended_ = std::async(std::launch::async, [this] { run(); });
   }
   StudyRun(const StudyRun&) = delete;
   StudyRun& operator=(const StudyRun&) = delete;
   ~StudyRun() override {
-    controls_.cancelled = true;
+    cancel();
     ended_.wait();
   }
 
@@ -60,7 +67,8 @@ class StudyRun final : public Run {
   }
   void pause() override { controls_.paused = true; }
   void resume() override { controls_.paused = false; }
-  void cancel() override { controls_.cancelled = true; }
+  void cancel() override { controls_.cancelled = true; stopping_ = true; }
+  void suspend() override { stopping_ = true; }
   std::shared_ptr<const Result> wait() override {
     ended_.get();
     return snapshot();
@@ -70,29 +78,82 @@ class StudyRun final : public Run {
   }
 
  private:
-  void run(Worker& worker) {
+  void find_checkpoint() {
+    const bool on_gpu = options_.devices.front().is_gpu();
+    const Checkpoints& found = checkpoints_.emplace(*plan_, options_, *provenance_, on_gpu);
+    if (!found.resumes()) return;
+    const RunRecord& record = found.record();
+    options_.replace |= record.replace || found.owns_target();
+    options_.keep_cancelled |= found.owns_target();
+    auto original = std::make_shared<Provenance>(*provenance_);
+    original->experiment = record.effective;
+    original->started = record.started;
+    provenance_ = original;
+    if (record.on_gpu == on_gpu) return;
+    notices_.push_back(
+        fmt::format("The run began on {}, which rounds differently, so a rerun will not give the "
+                    "same last bits.",
+                    record.on_gpu ? "a GPU" : "the CPU"));
+  }
+
+  void open_file() {
+    if (options_.result_file.empty()) return;
+    file_.emplace(options_.result_file, options_.replace, study_->row_layout(),
+                  study_->summary_bytes(), checkpoints_ ? checkpoints_->folder() : "");
+  }
+
+  void run() {
     Result result;
     std::exception_ptr refusal;
     try {
-      result = evaluate(worker);
-      const bool broke_off = result.status == Status::failed && result.unfinished;
-      const bool partial = broke_off || result.status == Status::cancelled;
-      const bool empty = broke_off && result.instances == 0;
-      if (file_ && !empty && (!partial || options_.keep_cancelled)) file_->finish(result);
+      result = evaluate_on_what_is_left();
+      if (checkpoints_) checkpoints_->wait();
+      result.notices = notices();
+      keep(result);
     } catch (const std::exception& error) {
       if (dynamic_cast<const Refusal*>(&error) != nullptr) refusal = std::current_exception();
       if (!result.provenance) result = *snapshot();
       result.status = Status::failed;
       result.error = error.what();
     }
+    if (checkpoints_) checkpoints_->wait();
     file_.reset();
+    checkpoints_.reset();
     publish(std::move(result));
     if (refusal) std::rethrow_exception(refusal);
   }
 
-  Result evaluate(Worker& worker) {
-    Evaluator evaluator(worker, controls_, [&] { heartbeat(evaluator); }, options_.batch);
-    const DeriveWatch watch(controls_.cancelled);
+  /// Finishes the result file, and drops a checkpoint that nobody will want.
+  void keep(const Result& result) {
+    const bool broke_off = result.status == Status::failed && result.unfinished;
+    const bool partial = broke_off || result.status == Status::cancelled;
+    const bool empty = broke_off && result.instances == 0;
+    if (file_ && !empty && (!partial || options_.keep_cancelled)) file_->finish(result);
+    if (!checkpoints_) return;
+    if (!partial || (controls_.cancelled && !checkpoints_->resumes())) checkpoints_->discard();
+  }
+
+  Result evaluate_on_what_is_left() {
+    while (true) {
+      try {
+        return evaluate();
+      } catch (const TalliesLost&) {
+        if (checkpoints_) checkpoints_->wait();
+        study_ = make_study_runner(plan_, options_);
+        open_file();
+      }
+    }
+  }
+
+  Result evaluate() {
+    Evaluator evaluator(crew_, controls_, [&] { heartbeat(evaluator); },
+                        {options_.batch, options_.urgent});
+    const DeriveWatch watch(stopping_);
+    if (checkpoints_ && checkpoints_->restore(*study_, evaluator, file_.value())) {
+      const Result then = summary(evaluator.timeline(), Status::compiling);
+      notices_.push_back(fmt::format("The run went on from a checkpoint, with {} instances done.",
+                                     grouped(then.instances)));
+    }
     Result result;
     try {
       bool unfinished = false;
@@ -117,7 +178,13 @@ class StudyRun final : public Run {
     return result;
   }
 
-  void heartbeat(const Evaluator& evaluator) {
+  void heartbeat(Evaluator& evaluator) {
+    const bool last = stopping_ && !evaluator.on_errand();
+    if (controls_.cancelled) throw Cancelled{};
+    if (checkpoints_ && evaluator.can_save() && (last || checkpoints_->due())) {
+      checkpoints_->save(*study_, evaluator, file_.value(), last);
+    }
+    if (last) throw Cancelled{};
     DeriveWatch::heed();
     if (!evaluator.loaded()) return;
     const Status status = controls_.paused ? Status::paused : Status::running;
@@ -133,6 +200,7 @@ class StudyRun final : public Run {
       throw OutOfTime{};
     }
     const Clock::time_point start = Clock::now();
+    if (checkpoints_) checkpoints_->show(*snapshot());
     const double work = evaluator.timeline().work();
     if (status == shown && (work == shown_work_ || start < snapshot_due_)) return;
     publish(summary(evaluator.timeline(), status));
@@ -142,11 +210,19 @@ class StudyRun final : public Run {
         start + std::max<Clock::duration>(snapshot_interval, 8 * (Clock::now() - start));
   }
 
+  [[nodiscard]] std::vector<std::string> notices() const {
+    std::vector<std::string> all = notices_;
+    std::ranges::copy(crew_.notices(), back_inserter(all));
+    if (checkpoints_ && !checkpoints_->trouble().empty()) all.push_back(checkpoints_->trouble());
+    return all;
+  }
+
   [[nodiscard]] Result summary(const Timeline& timeline, Status status,
                                bool unfinished = false) const {
     Result result{.provenance = provenance_,
                   .status = status,
                   .warnings = plan_->warnings,
+                  .notices = notices(),
                   .unfinished = unfinished};
     timeline.summarise(result);
     result.progress = unknown;
@@ -179,8 +255,13 @@ class StudyRun final : public Run {
   RunOptions options_;
   std::shared_ptr<const Provenance> provenance_;
   std::shared_ptr<StudyRunner> study_;
+  Crew crew_;
+  std::optional<Checkpoints> checkpoints_;
   std::optional<ResultWriter> file_;
+  std::vector<std::string> notices_;
   Controls controls_;
+  /// By a cancel, or else by a suspension.
+  std::atomic<bool> stopping_ = false;
   Clock::time_point snapshot_due_;
   double shown_work_ = 0;
 
@@ -192,8 +273,8 @@ class StudyRun final : public Run {
 }  // namespace
 
 std::unique_ptr<Run> start_run(std::shared_ptr<const Plan> plan, RunOptions options,
-                               const DeviceOffer& device, Worker& worker) {
-  return std::make_unique<StudyRun>(std::move(plan), std::move(options), device, worker);
+                               const std::vector<Worker*>& workers) {
+  return std::make_unique<StudyRun>(std::move(plan), std::move(options), workers);
 }
 
 }  // namespace throng

@@ -7,6 +7,6 @@ namespace throng {
 
 /// Checks the study and opens the result file, then runs on a new thread. Throws a Refusal.
 [[nodiscard]] std::unique_ptr<Run> start_run(std::shared_ptr<const Plan> plan, RunOptions options,
-                                             const DeviceOffer& device, Worker& worker);
+                                             const std::vector<Worker*>& workers);
 
 }  // namespace throng

@@ -7,6 +7,8 @@ namespace {
 
 /// About the pixels across a chart, twice over.
 constexpr std::size_t most_entries = 4096;
+/// For each lane, however many there are.
+constexpr std::size_t least_entries = 64;
 
 void absorb(LaunchTiming& entry, const LaunchTiming& next) {
   entry.kernel_seconds += next.kernel_seconds;
@@ -23,9 +25,24 @@ double Timeline::wall_seconds() const {
   return std::chrono::duration<double>(paused_since_.value_or(Clock::now()) - start_).count();
 }
 
+void Timeline::set_wall_seconds(double seconds) {
+  start_ = paused_since_.value_or(Clock::now()) -
+           std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
+}
+
+void Timeline::go_on_from(const Timeline& earlier) {
+  const std::size_t lanes = lanes_.size();
+  *this = earlier;
+  lanes_.resize(lanes);
+  paused_since_.reset();
+  loading_since_ = earlier.wall_seconds();
+  set_wall_seconds(*loading_since_);
+}
+
 void Timeline::loaded(double compile_seconds) {
   seconds_.compile += compile_seconds;
-  loading_seconds_ += first_load_ ? compile_seconds : wall_seconds();
+  loading_seconds_ += loading_since_ ? wall_seconds() - *loading_since_ : compile_seconds;
+  loading_since_.reset();
   if (!first_load_) first_load_ = wall_seconds();
   device_clock_offset_ = wall_seconds() - *first_load_;
 }
@@ -38,30 +55,37 @@ void Timeline::set_paused(bool paused) {
 
 void Timeline::add(LaunchTiming launch) {
   launch.start += device_clock_offset_;
-  seconds_.kernel += launch.kernel_seconds + launch.reduce_seconds;
-  seconds_.copy += launch.copy_seconds;
+  const auto lanes = static_cast<double>(lanes_.size());
+  seconds_.kernel += (launch.kernel_seconds + launch.reduce_seconds) / lanes;
+  seconds_.copy += launch.copy_seconds / lanes;
   // Launches that were already queued go on during a pause, and that time is no pause.
   const std::chrono::duration<double> uncounted(std::max(0.0, seconds_.kernel - working_seconds()));
   start_ -= std::chrono::duration_cast<Clock::duration>(uncounted);
   seconds_.running = working_seconds();
   work_ += launch.instances;
-  if (!launches_.empty() && launches_.back().launches + launch.launches <= launches_per_entry_) {
-    absorb(launches_.back(), launch);
+  auto& [launches, launches_per_entry] = lanes_.at(launch.lane);
+  if (!launches.empty() && launches.back().launches + launch.launches <= launches_per_entry) {
+    absorb(launches.back(), launch);
     return;
   }
-  if (launches_.size() == most_entries) {
-    for (std::size_t i = 0; i < most_entries / 2; ++i) {
-      launches_[i] = launches_[2 * i];
-      absorb(launches_[i], launches_[2 * i + 1]);
+  const std::size_t half = std::max(least_entries, most_entries / lanes_.size()) / 2;
+  while (launches.size() >= 2 * half) {
+    for (std::size_t i = 0; i < launches.size(); i += 2) {
+      launches[i / 2] = launches[i];
+      if (i + 1 < launches.size()) absorb(launches[i / 2], launches[i + 1]);
     }
-    launches_.resize(most_entries / 2);
-    launches_per_entry_ *= 2;
+    launches.resize((launches.size() + 1) / 2);
+    launches_per_entry *= 2;
   }
-  launches_.push_back(launch);
+  launches.push_back(launch);
 }
 
 void Timeline::summarise(Result& result) const {
-  result.launches = launches_;
+  result.launches.clear();
+  for (const Lane& lane : lanes_) {
+    result.launches.insert(result.launches.end(), lane.launches.begin(), lane.launches.end());
+  }
+  if (lanes_.size() > 1) std::ranges::stable_sort(result.launches, {}, &LaunchTiming::start);
   result.seconds = seconds_;
   result.seconds.wall = wall_seconds();
 }

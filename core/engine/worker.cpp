@@ -2,9 +2,21 @@
 
 #include <utility>
 
-#include "core/child/child_device.hpp"
+#include "core/child/guarded_device.hpp"
 
 namespace throng {
+
+void Doorbell::ring() {
+  const std::lock_guard lock(mutex_);
+  rung_ = true;
+  changed_.notify_one();
+}
+
+void Doorbell::wait(std::chrono::milliseconds patience) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, patience, [&] { return rung_; });
+  rung_ = false;
+}
 
 Worker::Worker(DeviceOffer offer) : offer_(std::move(offer)), thread_([this] { serve(); }) {}
 
@@ -25,29 +37,34 @@ void Worker::post(Command command) {
   changed_.notify_all();
 }
 
-Device& Worker::open(const Program& program) {
-  if (program.shipped && !here_) here_ = offer_.open();
-  if (!program.shipped && !apart_) {
-    apart_ = std::make_unique<ChildDevice>(offer_, [this] {
-      const std::lock_guard lock(mutex_);
-      return closing_ || epoch_ != epoch_in_hand_;
-    });
-  }
-  return program.shipped ? *here_ : *apart_;
+std::unique_ptr<Device> Worker::open() {
+  if (offer_.rank != 0) return offer_.open();
+  return guarded_device(offer_, [this] {
+    const std::lock_guard lock(mutex_);
+    return closing_ || epoch_ != epoch_in_hand_;
+  });
 }
 
-void Worker::load(std::shared_ptr<const Program> program) {
+void Worker::load(std::shared_ptr<const Program> program, Doorbell& doorbell) {
+  {
+    const std::lock_guard lock(mutex_);
+    doorbell_ = &doorbell;
+  }
   post([this, program = std::move(program)]() -> std::optional<Answer> {
-    device_ = &open(*program);
+    if (!device_) device_ = open();
     return device_->load(program);
   });
 }
 
 void Worker::submit(std::shared_ptr<const Batch> batch) {
   post([this, batch = std::move(batch)] {
-    if (device_) device_->submit(batch);
+    device_->submit(batch);
     return std::nullopt;
   });
+}
+
+void Worker::pack(const PackRequest& request) {
+  post([this, request]() -> std::optional<Answer> { return device_->pack(request); });
 }
 
 void Worker::set_paused(bool paused) {
@@ -64,24 +81,18 @@ void Worker::release() {
     ++epoch_;
     paused_ = false;
     failure_ = nullptr;
+    doorbell_ = nullptr;
     commands_.clear();
     answers_.clear();
   }
   post([this] {
-    try {
-      if (device_) device_->release();
-    } catch (const std::exception&) {
-      // Its run has ended. The next one opens the device afresh, and hears of any lasting fault.
-      device_ = nullptr;
-      here_.reset();
-    }
+    if (device_) device_->release();
     return std::nullopt;
   });
 }
 
-std::optional<Worker::Answer> Worker::next(std::chrono::milliseconds patience) {
-  std::unique_lock lock(mutex_);
-  changed_.wait_for(lock, patience, [&] { return !answers_.empty() || failure_; });
+std::optional<Worker::Answer> Worker::next() {
+  const std::lock_guard lock(mutex_);
   if (answers_.empty()) {
     if (failure_) std::rethrow_exception(failure_);
     return std::nullopt;
@@ -117,11 +128,11 @@ void Worker::serve() {
     if (epoch_in_hand_ != epoch_) continue;
     if (answer) answers_.push_back(std::move(*answer));
     failure_ = failure;
-    changed_.notify_all();
+    if (doorbell_ != nullptr && (answer || failure)) doorbell_->ring();
   }
   answers_.clear();
-  apart_.reset();
-  here_.reset();
+  lock.unlock();
+  device_.reset();
 }
 
 }  // namespace throng

@@ -16,46 +16,61 @@
 
 namespace throng {
 
+/// Lets one thread wait for any of several workers.
+class Doorbell {
+ public:
+  void ring();
+  /// Returns at once if it has rung since the last wait.
+  void wait(std::chrono::milliseconds patience);
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool rung_ = false;
+};
+
 /// Every call returns at once, and answers come from `next` in order.
 class Worker {
  public:
-  using Answer = std::variant<Capacity, Report>;
+  using Answer = std::variant<Capacity, Report, Packed>;
 
   explicit Worker(DeviceOffer offer);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
   ~Worker();
 
+  [[nodiscard]] const DeviceOffer& offer() const { return offer_; }
   /// A run holds this for as long as it uses the device.
   [[nodiscard]] std::timed_mutex& turn() { return turn_; }
 
-  /// Opens the device if need be. The answer is a Capacity.
-  void load(std::shared_ptr<const Program> program);
+  /// Opens the device if need be. The answer is a Capacity. Until `release`, `doorbell` rings for
+  /// each answer.
+  void load(std::shared_ptr<const Program> program, Doorbell& doorbell);
   void submit(std::shared_ptr<const Batch> batch);
+  /// The answer is a Packed.
+  void pack(const PackRequest& request);
   /// A paused worker starts no launch.
   void set_paused(bool paused);
   /// Drops all work and all answers, even those that are still to come.
   void release();
 
-  /// Nothing if no answer came in time. Throws what the device threw.
-  [[nodiscard]] std::optional<Answer> next(std::chrono::milliseconds patience);
+  /// Nothing if no answer is waiting. Throws what the device threw.
+  [[nodiscard]] std::optional<Answer> next();
 
  private:
   using Command = std::function<std::optional<Answer>()>;
 
   void post(Command command);
   void serve();
-  [[nodiscard]] Device& open(const Program& program);
+  [[nodiscard]] std::unique_ptr<Device> open();
 
   DeviceOffer offer_;
   std::timed_mutex turn_;
-  /// The device as this process drives it, and as a child does; and the one that is in use.
-  std::unique_ptr<Device> here_;
-  std::unique_ptr<Device> apart_;
-  Device* device_ = nullptr;
+  std::unique_ptr<Device> device_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
+  Doorbell* doorbell_ = nullptr;
   std::deque<Command> commands_;
   std::deque<Answer> answers_;
   std::exception_ptr failure_;

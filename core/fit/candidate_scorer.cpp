@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 
 #include "core/base/text.hpp"
 #include "core/device/fault.hpp"
@@ -83,8 +84,12 @@ std::vector<Units> candidates_of(const Generation& generation, std::vector<float
 }  // namespace
 
 CandidateScorer::CandidateScorer(Evaluator& evaluator, std::shared_ptr<const Plan> plan,
-                                 const FitProblem& problem, FailureLog& log, std::uint64_t seed)
-    : evaluator_(&evaluator), plan_(std::move(plan)), problem_(&problem), log_(&log), seed_(seed) {
+                                 const FitProblem& problem, FitLedger& ledger, std::uint64_t seed)
+    : evaluator_(&evaluator),
+      plan_(std::move(plan)),
+      problem_(&problem),
+      ledger_(&ledger),
+      seed_(seed) {
   evaluator.load(plan_->program);
 }
 
@@ -112,10 +117,21 @@ Round CandidateScorer::round_for(PointMeans& means, std::size_t candidates) cons
   return round;
 }
 
+void CandidateScorer::name(Round& round, std::span<const Units> candidates) const {
+  std::size_t hash = round.seed;
+  boost::hash_combine(hash, plan_->precision);
+  boost::hash_combine(hash, parameter_values(*plan_));
+  boost::hash_combine(hash, rounds_);
+  boost::hash_range(hash, candidates.begin(), candidates.end());
+  round.name = hash | 1;
+  round.recommits = true;
+}
+
 void CandidateScorer::vary_streams(Round& round) {
+  ++rounds_;
   if (plan_->experiment.study.fit.common_random_numbers) return;
   round.common_streams = false;
-  round.seed += ++rounds_ << 32;
+  round.seed += rounds_ << 32;
 }
 
 std::vector<double> CandidateScorer::objectives(std::span<const Units> candidates) {
@@ -125,10 +141,12 @@ std::vector<double> CandidateScorer::objectives(std::span<const Units> candidate
                                {.arrays = problem.reads_arrays, .derived = problem.reads_derived});
   Round round = round_for(*means, candidates.size());
   vary_streams(round);
+  name(round, candidates);
+  if (const auto* known = ledger_->recall(round.name)) return *known;
   std::vector<double> objectives;
   std::vector<double> columns(conditions * problem.columns);
   round.commit = [&](const Batch& batch, const BatchResult& result) {
-    log_->add(batch, result);
+    ledger_->log.add(batch, result);
     means->add(batch, result, [&](const PointFigures& figures) {
       if (figures.instances < round.end_replica) return;
       fill_columns(*plan_, problem, figures, columns);
@@ -140,6 +158,7 @@ std::vector<double> CandidateScorer::objectives(std::span<const Units> candidate
     return all.at(i);
   });
   evaluator_->finish_all();
+  ledger_->settle(round.name, objectives);
   return objectives;
 }
 
@@ -170,6 +189,7 @@ void CandidateScorer::queue_generation(Generation generation,
                                        std::function<void(std::span<const double>)> take) {
   const FitProblem& problem = *problem_;
   generation.freedoms = problem.freedoms;
+  rounds_ = generation.shape.number - 1;
   if (plan_->experiment.study.size > 1 || problem.conditions.size() > 1 || problem.reads_derived) {
     std::vector<double> selections(std::size_t{generation.shape.populations} *
                                    generation.shape.selection_size());
@@ -183,13 +203,16 @@ void CandidateScorer::queue_generation(Generation generation,
   const auto means = means_for({problem.start}, {.arrays = problem.reads_arrays, .derived = false});
   Round round = round_for(*means, generation.shape.candidates());
   vary_streams(round);
+  name(round, {});
   round.rows = 0;
   round.largest_block = nullptr;
   round.generation = generation;
   round.commit = [this, means, take = std::move(take)](const Batch& batch,
                                                        const BatchResult& result) {
-    log_->add(batch, result);
-    if (!result.selections.empty()) take(result.selections);
+    ledger_->log.add(batch, result);
+    if (result.selections.empty()) return;
+    ledger_->settle();
+    take(result.selections);
   };
   queue(std::move(round), [generation = std::move(generation)](std::uint64_t i) {
     std::vector<float> normals;

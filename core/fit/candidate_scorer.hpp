@@ -7,8 +7,8 @@
 #include <span>
 
 #include "core/engine/evaluator.hpp"
+#include "core/fit/fit_ledger.hpp"
 #include "core/fit/fit_problem.hpp"
-#include "core/stats/failure_log.hpp"
 #include "core/study/point_means.hpp"
 
 namespace throng {
@@ -26,9 +26,9 @@ struct Portrait {
 
 class CandidateScorer {
  public:
-  /// Loads the plan's program. Candidates are counted in `log`.
+  /// Loads the plan's program. Candidates are counted in `ledger`.
   CandidateScorer(Evaluator& evaluator, std::shared_ptr<const Plan> plan, const FitProblem& problem,
-                  FailureLog& log, std::uint64_t seed);
+                  FitLedger& ledger, std::uint64_t seed);
 
   /// As one round. A candidate with any failed instance gets an infinite objective.
   [[nodiscard]] std::vector<double> objectives(std::span<const Units> candidates);
@@ -55,13 +55,15 @@ class CandidateScorer {
   [[nodiscard]] std::shared_ptr<PointMeans> means_for(std::vector<Units> candidates,
                                                       PointMeans::Wanted wanted) const;
   [[nodiscard]] Round round_for(PointMeans& means, std::size_t candidates) const;
+  /// Gives it a name that follows from what it scores.
+  void name(Round& round, std::span<const Units> candidates) const;
   void vary_streams(Round& round);
   void select_on_host(const Generation& generation, std::span<double> selections);
 
   Evaluator* evaluator_;
   std::shared_ptr<const Plan> plan_;
   const FitProblem* problem_;
-  FailureLog* log_;
+  FitLedger* ledger_;
   std::uint64_t seed_;
   std::uint64_t rounds_ = 0;
   std::deque<Pending> pending_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/archive.hpp"
 #include "core/base/text.hpp"
 #include "core/device/fault.hpp"
 #include "core/fit/global_search.hpp"
@@ -64,8 +65,9 @@ class FitStudy final : public StudyRunner {
       fits_ = {{problem_.start}};
     } else {
       search();
-      score_again(fits_);
     }
+    ledger_.begin_remembering();
+    if (!study_.fit.local) score_again(fits_);
     polish_best();
     if (study_.fit.local) fits_.clear();
     summary_.phase = "scoring again";
@@ -77,7 +79,7 @@ class FitStudy final : public StudyRunner {
   }
 
   void summarise(Result& result) const override {
-    log_.summarise(*plan_, result);
+    ledger_.log.summarise(*plan_, result);
     // A candidate that fails only ranks last: it takes nothing from the answer.
     result.warnings.resize(result.warnings.size() - result.failures.size());
     result.planned = result.instances;
@@ -105,6 +107,14 @@ class FitStudy final : public StudyRunner {
     }
   }
 
+  void transfer(Archive& archive) override {
+    bool searching = search_.has_value();
+    archive(searching, search_over_, polish_trace_, progress_);
+    if (searching && !search_) search_.emplace(plan_->experiment, problem_, 1);
+    if (search_) search_->transfer(archive);
+    ledger_.transfer(archive);
+  }
+
  private:
   static double standing(const FoundFit& fit) {
     return std::isnan(fit.rescored) ? fit.searched : fit.rescored;
@@ -112,7 +122,7 @@ class FitStudy final : public StudyRunner {
 
   [[nodiscard]] double seconds() const { return evaluator_->timeline().working_seconds(); }
   [[nodiscard]] bool past(double share) const {
-    return study_.seconds && seconds() > share * *study_.seconds;
+    return study_.seconds && !ledger_.replaying() && seconds() > share * *study_.seconds;
   }
 
   void show(const FoundFit& best) {
@@ -127,7 +137,9 @@ class FitStudy final : public StudyRunner {
 
   /// Keeps the picture of the best fit fresh, without holding up the work.
   void sketch(CandidateScorer& scorer) {
-    if (best_.units.empty() || best_.units == sketched_ || seconds() < sketch_due_) return;
+    if (ledger_.replaying() || best_.units.empty() || best_.units == sketched_ ||
+        seconds() < sketch_due_)
+      return;
     sketched_ = best_.units;
     sketch_due_ = seconds() + portrait_interval_seconds;
     scorer.queue_portrait(sketched_,
@@ -136,20 +148,22 @@ class FitStudy final : public StudyRunner {
 
   CandidateScorer& use(std::shared_ptr<const Plan> plan, std::uint64_t seed_bits) {
     evaluator_->finish_all();
-    return scorer_.emplace(*evaluator_, std::move(plan), problem_, log_,
+    return scorer_.emplace(*evaluator_, std::move(plan), problem_, ledger_,
                            plan_->experiment.seed | seed_bits);
   }
 
   void search() {
     CandidateScorer& scorer = use(plan_, 0);
-    GlobalSearch& search =
-        search_.emplace(plan_->experiment, problem_, evaluator_->capacity().breadth);
-    do {
+    if (!search_) search_.emplace(plan_->experiment, problem_, evaluator_->capacity().breadth);
+    GlobalSearch& search = *search_;
+    search.queue_numbered(scorer);
+    while (!search_over_) {
       search.advance(*evaluator_, scorer, seconds());
       progress_ = std::max(progress_, search_share * search.progress());
       show(search.best());
+      search_over_ = search.done() || past(search_share);
       sketch(scorer);
-    } while (!search.done() && !past(search_share));
+    }
     fits_ = search.fits();
     if (fits_.empty()) throw std::runtime_error("the objective was not finite for any candidate");
     out_of_time_ = !search.done();
@@ -199,6 +213,7 @@ class FitStudy final : public StudyRunner {
                                   .breadth = breadth(),
                                   .improved = [&](const Units& units, double objective) {
                                     show({units, objective});
+                                    if (ledger_.replaying()) return;
                                     extend(polish_trace_, seconds(), problem_.shown(objective));
                                     sketch(scorer);
                                   }};
@@ -267,7 +282,8 @@ class FitStudy final : public StudyRunner {
   Evaluator* evaluator_ = nullptr;
   std::optional<CandidateScorer> scorer_;
   std::optional<GlobalSearch> search_;
-  FailureLog log_;
+  bool search_over_ = false;
+  FitLedger ledger_;
 
   FitSummary summary_;
   FoundFit best_;

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/archive.hpp"
 #include "core/fit/trace.hpp"
 
 namespace throng {
@@ -64,16 +65,31 @@ Population GlobalSearch::start() {
 }
 
 void GlobalSearch::queue(CandidateScorer& scorer, std::size_t half) {
-  ++shape_.number;
+  queued_.at(half) = true;
   Generation generation{.shape = shape_};
+  generation.shape.number = numbers_.at(half);
   for (const Population& population :
        std::span(populations_).subspan(half * shape_.populations, shape_.populations)) {
     generation.laws.insert(generation.laws.end(), population.law().begin(), population.law().end());
   }
-  selections_.at(half).clear();
   scorer.queue_generation(std::move(generation), [this, half](std::span<const double> selections) {
     selections_.at(half).assign(selections.begin(), selections.end());
   });
+}
+
+void GlobalSearch::queue_numbered(CandidateScorer& scorer) {
+  for (const std::size_t half : {next_half_, 1 - next_half_}) {
+    if (numbers_.at(half) != 0 && !queued_.at(half) && selections_.at(half).empty()) {
+      queue(scorer, half);
+    }
+  }
+}
+
+void GlobalSearch::transfer(Archive& archive) {
+  std::string starts = (std::ostringstream() << starts_).str();
+  archive(starts, shape_, most_searches_, populations_, traces_, numbers_, selections_, next_half_,
+          best_, scale_, ended_, barren_searches_);
+  std::istringstream(starts) >> starts_;
 }
 
 void GlobalSearch::restart(std::size_t index, double seconds) {
@@ -89,9 +105,11 @@ void GlobalSearch::restart(std::size_t index, double seconds) {
 }
 
 void GlobalSearch::advance(Evaluator& evaluator, CandidateScorer& scorer, double seconds) {
-  const std::size_t half = std::exchange(next_half_, 1 - next_half_);
-  if (shape_.number == 0) queue(scorer, half);
-  queue(scorer, next_half_);
+  const std::size_t half = next_half_;
+  for (const std::size_t each : {half, 1 - half}) {
+    if (numbers_.at(each) == 0) numbers_.at(each) = ++shape_.number;
+  }
+  queue_numbered(scorer);
   while (selections_.at(half).empty()) evaluator.finish_oldest();
   for (std::size_t i = 0; i < shape_.populations; ++i) {
     const std::size_t index = half * shape_.populations + i;
@@ -107,6 +125,10 @@ void GlobalSearch::advance(Evaluator& evaluator, CandidateScorer& scorer, double
       extend(traces_[index], seconds, problem_->shown(population.best()));
     if (population.spent(best_.searched)) restart(index, seconds);
   }
+  numbers_.at(half) = 0;
+  queued_.at(half) = false;
+  selections_.at(half).clear();
+  next_half_ = 1 - half;
 }
 
 std::size_t GlobalSearch::agreeing() const {

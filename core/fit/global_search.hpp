@@ -10,6 +10,8 @@
 
 namespace throng {
 
+class Archive;
+
 struct FoundFit {
   Units units;
   /// Lower is better. `rescored` is NaN until it is known.
@@ -25,6 +27,9 @@ class GlobalSearch {
   /// Takes one generation of half the populations, while the other half's is on the device.
   /// Throws if the objective is never finite.
   void advance(Evaluator& evaluator, CandidateScorer& scorer, double seconds);
+  /// Queues any generation that has its number and is not under way, as after a checkpoint.
+  void queue_numbered(CandidateScorer& scorer);
+  void transfer(Archive& archive);
 
   /// Whether enough searches agree on the best, or all that were allowed have ended.
   [[nodiscard]] bool done() const;
@@ -48,7 +53,10 @@ class GlobalSearch {
   std::mt19937_64 starts_;
   std::vector<Population> populations_;
   std::vector<SearchTrace> traces_;
-  /// Each half's selections, once they have come.
+  /// For each half: the number of its next generation, or 0; whether that has been queued; and its
+  /// selections, once they have come.
+  std::array<std::uint64_t, 2> numbers_{};
+  std::array<bool, 2> queued_{};
   std::array<std::vector<double>, 2> selections_;
   std::size_t next_half_ = 0;
 

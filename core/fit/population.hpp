@@ -12,6 +12,7 @@ namespace throng {
 
 class Population {
  public:
+  Population() = default;
   Population(Units mean, std::uint32_t size);
 
   /// As `GenerationShape::law_size` describes it.
@@ -26,11 +27,17 @@ class Population {
   /// Whether it has converged, has stalled, or has no prospect of beating `record`.
   [[nodiscard]] bool spent(double record) const;
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(freedoms_, weight_sum_, net_weight_, effective_, law_, step_path_, shape_path_,
+            degenerate_, best_, best_units_, bests_, medians_, latest_spread_, first_spread_);
+  }
+
  private:
   void update_law(std::span<const double> selection);
   void limit_spread(const std::vector<engine::Freedom>& freedoms);
 
-  std::size_t freedoms_;
+  std::size_t freedoms_ = 0;
   /// Of the positive weights, and of all.
   double weight_sum_ = 0;
   double net_weight_ = 0;

@@ -219,6 +219,13 @@ void Dataset::write_chunk(std::uint64_t first_row, std::span<const std::byte> ch
   check(H5Dwrite_chunk(id(), H5P_DEFAULT, 0, &offset, chunk.size(), chunk.data()));
 }
 
+void Dataset::read_chunk(std::uint64_t first_row, std::byte* chunk) const {
+  const auto lock = enter();
+  const hsize_t offset = first_row;
+  std::uint32_t filters = 0;
+  check(H5Dread_chunk(id(), H5P_DEFAULT, &offset, &filters, chunk));
+}
+
 void Dataset::shrink(std::uint64_t rows) const {
   const auto lock = enter();
   const hsize_t length = rows;

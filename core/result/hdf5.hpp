@@ -98,6 +98,7 @@ class Dataset : public Object {
 
   /// Writes the chunk of a column that starts at `first_row`, with no copy or conversion.
   void write_chunk(std::uint64_t first_row, std::span<const std::byte> chunk) const;
+  void read_chunk(std::uint64_t first_row, std::byte* chunk) const;
   void shrink(std::uint64_t rows) const;
 
   void make_scale(const std::string& name) const;

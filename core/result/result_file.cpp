@@ -26,30 +26,30 @@ namespace fs = std::filesystem;
 constexpr std::size_t queued_blocks = 4;
 constexpr std::uint64_t write_back_bytes = 16'000'000;
 
-void check_room(const fs::path& target, const fs::path& sibling, const RowLayout& layout,
-                std::uint64_t other_bytes) {
+}  // namespace
+
+void check_room(const fs::path& target, const fs::path& folder, double bytes,
+                const std::string& what) {
   std::error_code error;
-  const fs::space_info disk = fs::space(sibling, error);
+  const fs::space_info disk = fs::space(folder, error);
   // Some network file systems report no size at all.
-  if (error || disk.capacity == 0) return;
-  const double needed =
-      static_cast<double>(layout.capacity) * static_cast<double>(RowTable::row_bytes(layout)) +
-      static_cast<double>(other_bytes);
-  if (needed <= static_cast<double>(disk.available)) return;
+  if (error || disk.capacity == 0 || bytes <= static_cast<double>(disk.available)) return;
   throw Refusal({.file = target.string()},
-                fmt::format("the result needs {}, and the disk has {} free; make room, or keep "
-                            "fewer instances with `rows` under [study]",
-                            byte_size(static_cast<std::uint64_t>(std::min(needed, 1e19))),
+                fmt::format("{} needs {}, and the disk has {} free; make room, or keep fewer "
+                            "instances with `rows` under [study]",
+                            what, byte_size(static_cast<std::uint64_t>(std::min(bytes, 1e19))),
                             byte_size(disk.available)));
 }
 
-}  // namespace
-
 class ResultWriter::Impl {
  public:
-  Impl(const fs::path& target, bool replace, const RowLayout& layout, std::uint64_t other_bytes)
-      : target_(target), replacement_(target, replace) {
-    check_room(target, replacement_.path(), layout, other_bytes);
+  Impl(const fs::path& target, bool replace, const RowLayout& layout, std::uint64_t other_bytes,
+       const fs::path& folder)
+      : target_(target), replacement_(target, replace, folder), outputs_(layout.outputs.size()) {
+    const double row_bytes =
+        static_cast<double>(layout.capacity) * static_cast<double>(RowTable::row_bytes(layout));
+    check_room(target, replacement_.path(), row_bytes + static_cast<double>(other_bytes),
+               "the result");
     try {
       file_.emplace(replacement_.path(), hdf5::File::Access::create);
       table_.emplace(file_->root().create_group("instances"), layout);
@@ -63,8 +63,35 @@ class ResultWriter::Impl {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return failure_ || queue_.size() < queued_blocks; });
     if (failure_) report(failure_);
+    appended_ += rows.count;
     queue_.push_back(std::move(rows));
     changed_.notify_all();
+  }
+
+  void append(const std::shared_ptr<const RowBlock>& block) {
+    Rows rows{.count = block->count,
+              .status = reinterpret_cast<const std::uint8_t*>(block->columns.at(0).data()),
+              .owner = block};
+    for (const auto& column : std::span(block->columns).subspan(1)) {
+      if (rows.outputs.size() < outputs_) {
+        rows.outputs.push_back(reinterpret_cast<const double*>(column.data()));
+      } else {
+        rows.parameters.push_back(column.data());
+      }
+    }
+    append(std::move(rows));
+  }
+
+  [[nodiscard]] std::uint64_t rows() const { return appended_; }
+
+  RowBlock read_back(std::uint64_t first, std::uint64_t end) {
+    {
+      std::unique_lock lock(mutex_);
+      changed_.wait(lock, [&] { return failure_ || stored_ >= end; });
+      if (failure_) report(failure_);
+    }
+    const std::lock_guard lock(table_mutex_);
+    return table_.value().read(first, end);
   }
 
   void finish(const Result& result) {
@@ -102,13 +129,15 @@ class ResultWriter::Impl {
       lock.unlock();
       std::exception_ptr failure;
       try {
+        const std::lock_guard table_lock(table_mutex_);
         table_.value().append(rows);
         start_write_back();
       } catch (...) {
         failure = std::current_exception();
       }
-      rows = {};
+      const std::uint64_t count = std::exchange(rows, {}).count;
       lock.lock();
+      stored_ += count;
       queue_.pop_front();
       failure_ = failure;
       // Whoever lent the blocks may be waiting to have them back.
@@ -135,7 +164,12 @@ class ResultWriter::Impl {
   // Each of these uses those above it, and is destroyed before them.
   fs::path target_;
   Replacement replacement_;
+  std::size_t outputs_;
+  /// Rows that have been queued, and of those, given to the table.
+  std::uint64_t appended_ = 0;
+  std::uint64_t stored_ = 0;
   std::optional<hdf5::File> file_;
+  std::mutex table_mutex_;
   std::optional<RowTable> table_;
   std::uint64_t written_back_ = 0;
   std::future<void> write_back_;
@@ -147,12 +181,22 @@ class ResultWriter::Impl {
 };
 
 ResultWriter::ResultWriter(const fs::path& target, bool replace, const RowLayout& layout,
-                           std::uint64_t other_bytes)
-    : impl_(std::make_unique<Impl>(target, replace, layout, other_bytes)) {}
+                           std::uint64_t other_bytes, const fs::path& folder)
+    : impl_(std::make_unique<Impl>(target, replace, layout, other_bytes, folder)) {}
 
 ResultWriter::~ResultWriter() = default;
 
 void ResultWriter::append(Rows rows) { impl_->append(std::move(rows)); }
+
+void ResultWriter::append(RowBlock block) {
+  impl_->append(std::make_shared<const RowBlock>(std::move(block)));
+}
+
+std::uint64_t ResultWriter::rows() const { return impl_->rows(); }
+
+RowBlock ResultWriter::read_back(std::uint64_t first, std::uint64_t end) {
+  return impl_->read_back(first, end);
+}
 
 void ResultWriter::finish(const Result& result) { impl_->finish(result); }
 

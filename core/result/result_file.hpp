@@ -38,20 +38,36 @@ struct Rows {
   std::shared_ptr<const void> owner;
 };
 
+/// The same, with memory of its own.
+struct RowBlock {
+  std::uint64_t count = 0;
+  /// The status, the outputs and the parameters.
+  std::vector<std::vector<std::byte>> columns{};
+};
+
+/// Throws a Refusal at `target` unless the disk of `folder` has room for `what`.
+void check_room(const std::filesystem::path& target, const std::filesystem::path& folder,
+                double bytes, const std::string& what);
+
 /// Writes beside the target on a thread of its own, and renames at the end. Destroyed unfinished,
 /// it removes what it wrote, and an earlier file at the target stays whole.
 class ResultWriter {
  public:
   /// Throws a Refusal if the target is unwritable, exists and may not be replaced, or the disk has
-  /// no room for the rows and `other_bytes` more.
+  /// no room for the rows and `other_bytes` more. The unfinished file may be put in a `folder`.
   ResultWriter(const std::filesystem::path& target, bool replace, const RowLayout& layout,
-               std::uint64_t other_bytes);
+               std::uint64_t other_bytes, const std::filesystem::path& folder = {});
   ResultWriter(const ResultWriter&) = delete;
   ResultWriter& operator=(const ResultWriter&) = delete;
   ~ResultWriter();
 
   /// Waits only while a few blocks are already queued. Throws if an earlier write failed.
   void append(Rows rows);
+  void append(RowBlock block);
+  /// Appended so far.
+  [[nodiscard]] std::uint64_t rows() const;
+  /// Some of the appended rows [first, end), from the first. Another thread may call this.
+  [[nodiscard]] RowBlock read_back(std::uint64_t first, std::uint64_t end);
   /// Adds the summaries, syncs and renames. Throws std::runtime_error if the disk fails.
   void finish(const Result& result);
 

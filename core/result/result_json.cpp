@@ -168,6 +168,7 @@ std::string to_json(const Result& result) {
   const Seconds& seconds = result.seconds;
   Json json{{"status", name_of(result.status)},
             {"warnings", result.warnings},
+            {"notices", result.notices},
             {"model", provenance.manifest.name},
             {"study", name_of(experiment.study.kind)},
             {"seed", experiment.seed},

@@ -84,6 +84,23 @@ void RowTable::append(const Rows& rows) {
   }
 }
 
+RowBlock RowTable::read(std::uint64_t first, std::uint64_t end) const {
+  const std::uint64_t start = std::min(first / chunk_rows_ * chunk_rows_, written_);
+  RowBlock block{std::min(end, start + chunk_rows_) - first};
+  for (std::size_t i = 1; i < columns_.size(); ++i) {
+    const std::size_t size = size_of(columns_[i].type);
+    std::vector<std::byte> chunk;
+    if (start < written_) {
+      chunk.resize(chunk_rows_ * size);
+      datasets_[i].read_chunk(start, chunk.data());
+    }
+    const auto wanted = std::span(start < written_ ? chunk : columns_[i].waiting)
+                            .subspan((first - start) * size, block.count * size);
+    block.columns.emplace_back(wanted.begin(), wanted.end());
+  }
+  return block;
+}
+
 void RowTable::write_chunk(const std::vector<std::span<const std::byte>>& chunks) {
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (written_ == 0) {

@@ -22,6 +22,8 @@ class RowTable {
   [[nodiscard]] std::uint64_t bytes_written() const { return written_ * row_bytes_; }
 
   void append(const Rows& rows);
+  /// Rows from `first`, as far as `end` or the end of their chunk.
+  [[nodiscard]] RowBlock read(std::uint64_t first, std::uint64_t end) const;
   void finish();
 
  private:

@@ -39,6 +39,11 @@ class Distribution {
   /// Sets the extremes, the quantiles and the histogram.
   void summarise(ScalarSummary& summary) const;
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(pilot_, shown_edges_, edges_, counts_, min_, max_);
+  }
+
  private:
   void fix_edges();
   void count(double value);

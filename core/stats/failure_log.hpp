@@ -20,6 +20,11 @@ class FailureLog {
   /// Sets the counts and the failures, and adds a warning for each cause.
   void summarise(const Plan& plan, Result& result) const;
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(instances_, failures_, details_);
+  }
+
  private:
   std::uint64_t instances_ = 0;
   std::map<int, FailureCount> failures_;

@@ -42,6 +42,11 @@ class MomentTree {
   /// Batches for a jackknife. Replicas after the last whole group count with it.
   [[nodiscard]] std::vector<std::vector<engine::Moments>> groups() const;
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(least_group_, nodes_, replicas_);
+  }
+
  private:
   struct Node {
     std::uint64_t first;

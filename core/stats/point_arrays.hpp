@@ -43,6 +43,11 @@ class PointArrays {
   [[nodiscard]] std::vector<std::shared_ptr<const ArraySummary>> summarise(
       std::span<const engine::Moments> total) const;
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(samples_, quantiles_, tallies_, tallied_);
+  }
+
  private:
   const Plan* plan_;
   Axis sample_axis_;

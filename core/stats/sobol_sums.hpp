@@ -23,6 +23,11 @@ class SobolSums {
   /// Sets all but the name, label and unit.
   void summarise(OutputIndices& indices) const;
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(sums_, origin_);
+  }
+
  private:
   std::size_t factors_;
   /// For each group, a row of sums.

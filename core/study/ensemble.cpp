@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/archive.hpp"
 #include "core/base/text.hpp"
 #include "core/result/row_reader.hpp"
 #include "core/stats/distribution.hpp"
@@ -56,7 +57,10 @@ class Ensemble final : public StudyRunner {
   }
 
   void run(Evaluator& evaluator, ResultWriter* file) override {
-    if (file != nullptr && !earlier_file_.empty()) copy_rows(earlier_file_, row_layout(), *file);
+    // A checkpoint brings the earlier run's rows with its own.
+    if (file != nullptr && !earlier_file_.empty() && file->rows() == 0) {
+      copy_rows(earlier_file_, row_layout(), *file);
+    }
     evaluator.load(plan_->program);
     while (tree_.replicas() < study_.size) {
       if (!study_.until.empty() && tree_.replicas() >= next_test_ && stops()) return;
@@ -77,6 +81,10 @@ class Ensemble final : public StudyRunner {
       state.distributions.push_back(distributions_[output.first].state(output.name));
     }
     result.state = std::make_shared<const EnsembleState>(std::move(state));
+  }
+
+  void transfer(Archive& archive) override {
+    archive(failures_, tree_, distributions_, arrays_, milestones_, history_, next_test_);
   }
 
  private:
@@ -144,6 +152,7 @@ class Ensemble final : public StudyRunner {
     const std::vector<std::byte> row = parameter_row(*plan_);
     const std::uint64_t first = tree_.replicas();
     evaluator.evaluate({
+        .name = end,
         .seed = plan_->experiment.seed,
         .first_replica = first,
         .end_replica = end,

@@ -48,7 +48,7 @@ PointMeans::Wanted settled(const Plan& plan, PointMeans::Wanted wanted) {
 }  // namespace
 
 PointMeans::PointMeans(std::shared_ptr<const Plan> plan, FactorCells cells, FactorValues values,
-                       Wanted wanted)
+                       Wanted wanted, std::shared_ptr<MomentTree> tree)
     : plan_(with_cells_fixed(std::move(plan), cells)),
       cells_(std::move(cells)),
       values_(std::move(values)),
@@ -57,7 +57,8 @@ PointMeans::PointMeans(std::shared_ptr<const Plan> plan, FactorCells cells, Fact
       largest_block_(wanted_.errors ? MomentTree::group_size(wanted_.replicas) : unlimited),
       shown_(shown_scalars(*plan_)),
       row_(parameter_row(*plan_)),
-      factors_(cells_.size()) {
+      factors_(cells_.size()),
+      tree_(std::move(tree)) {
   figures_.estimates.scalars.resize(shown_.size());
   figures_.moments.resize(plan_->scalars.size() +
                           (wanted_.arrays ? plan_->program->array_cells : 0));
@@ -108,9 +109,9 @@ void PointMeans::gather(const Batch& batch, const BatchResult& result, std::uint
     }
     return;
   }
-  if (batch.shape.first_replica == 0) tree_ = MomentTree(largest_block_);
-  for (std::size_t i = 0; i < batch.blocks.size(); ++i) tree_.add(batch.blocks[i], block(i));
-  total = tree_.total(total.size());
+  if (batch.shape.first_replica == 0) *tree_ = MomentTree(largest_block_);
+  for (std::size_t i = 0; i < batch.blocks.size(); ++i) tree_->add(batch.blocks[i], block(i));
+  total = tree_->total(total.size());
 }
 
 const PointFigures& PointMeans::add(const Batch& batch, const BatchResult& result,
@@ -127,7 +128,7 @@ const PointFigures& PointMeans::add(const Batch& batch, const BatchResult& resul
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       for (const std::size_t cell : cells_[i]) parameters[cell] = factors_[i];
     }
-    figures_.estimates = estimate_point(*plan_, tree_, parameters);
+    figures_.estimates = estimate_point(*plan_, *tree_, parameters);
     return figures_;
   }
   for (std::size_t i = 0; i < shown_.size(); ++i) {

@@ -35,9 +35,10 @@ class PointMeans {
     bool errors = false;
   };
 
-  /// `values` is asked for points as a round's streams number them: from `Round::first_point`.
+  /// `values` is asked for points as a round's streams number them: from `Round::first_point`. The
+  /// point under way is gathered in `tree`, which a study may keep in order to save it.
   PointMeans(std::shared_ptr<const Plan> plan, FactorCells cells, FactorValues values,
-             Wanted wanted);
+             Wanted wanted, std::shared_ptr<MomentTree> tree = std::make_shared<MomentTree>());
 
   /// A round of points [first, first + count), but for its `commit`. It refers to this object.
   [[nodiscard]] Round round(std::uint64_t first, std::uint64_t count);
@@ -62,7 +63,7 @@ class PointMeans {
   std::vector<const Output*> shown_;
   std::vector<std::byte> row_;
   std::vector<double> factors_;
-  MomentTree tree_;
+  std::shared_ptr<MomentTree> tree_;
   PointFigures figures_;
 };
 
@@ -79,6 +80,11 @@ class PointRows {
   /// `plan` may be another than the first. A column that it lacks is NaN.
   void append(ResultWriter& file, const Plan& plan, const FactorValues& values, const Batch& batch,
               const BatchResult& result);
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(written_);
+  }
 
  private:
   RowLayout layout_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/archive.hpp"
 #include "core/base/text.hpp"
 #include "core/stats/failure_log.hpp"
 #include "core/stats/sobol_sums.hpp"
@@ -100,6 +101,12 @@ class Sensitivity final : public StudyRunner {
     }
   }
 
+  void transfer(Archive& archive) override {
+    for (SobolSums& sums : sums_) archive(sums);
+    archive(values_, rows_, *point_tree_, failures_, first_sample_, samples_, dropped_, column_,
+            spoilt_, warned_points_, first_warning_);
+  }
+
  private:
   /// The factors of A and then those of B, at one base sample.
   struct Base {
@@ -120,12 +127,13 @@ class Sensitivity final : public StudyRunner {
   [[nodiscard]] PointMeans means_of(const FactorValues& values) const {
     FactorCells cells;
     for (const Covered& parameter : covered_) cells.push_back({parameter.cell});
-    return {plan_, cells, values, {.replicas = study_.replicas, .derived = study_.replicas > 1}};
+    return {plan_, cells, values, {.replicas = study_.replicas, .derived = study_.replicas > 1}, point_tree_};
   }
 
   /// But for its `commit`.
   [[nodiscard]] Round next_round(PointMeans& means) const {
     Round round = means.round(0, std::min(round_samples, study_.size - first_sample_) * width_);
+    round.name = 1 + first_sample_;
     round.seed = mixed(round.seed, 1 + first_sample_);
     // A model's own noise is then one more input, which B has afresh and the others share.
     round.stream_group = width_;
@@ -243,6 +251,7 @@ class Sensitivity final : public StudyRunner {
   PointRows rows_;
 
   std::vector<std::uint64_t> scrambles_;
+  std::shared_ptr<MomentTree> point_tree_ = std::make_shared<MomentTree>();
   FailureLog failures_;
   std::uint64_t first_sample_ = 0;
   std::uint64_t samples_ = 0;

@@ -9,6 +9,8 @@
 
 namespace throng {
 
+class Archive;
+
 class StudyRunner {
  public:
   virtual ~StudyRunner() = default;
@@ -26,6 +28,10 @@ class StudyRunner {
   /// Fills in the counts, `planned`, the summaries and their warnings. It is called on the run's
   /// thread: before `run`, from within the evaluator, and after `run` has returned or thrown.
   virtual void summarise(Result& result) const = 0;
+  /// Saves what the commits so far have made of it, from within the evaluator; or restores that
+  /// before `run`, which then queues the unfinished rounds again. Only a study with a result file
+  /// needs it.
+  virtual void transfer(Archive& /*archive*/) {}
 };
 
 /// Throws a Refusal if the study's settings do not suit the plan.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/archive.hpp"
 #include "core/base/text.hpp"
 #include "core/stats/failure_log.hpp"
 #include "core/study/sweep_arrays.hpp"
@@ -41,6 +42,7 @@ class Sweep final : public StudyRunner {
 
   void run(Evaluator& evaluator, ResultWriter* file) override {
     for (const SweepDesign::Stretch& stretch : design_.stretches()) {
+      if (stretch.first + stretch.count <= round_start_) continue;
       run_stretch(evaluator, file, stretch,
                   stretch.first == 0 ? first_plan_ : design_.plan_at(stretch.first));
     }
@@ -66,6 +68,14 @@ class Sweep final : public StudyRunner {
           grouped(finished_), design_.describe(warnings_[0].point), warnings_[0].text));
     }
     arrays_.summarise(result);
+  }
+
+  void transfer(Archive& archive) override {
+    // In place, since snapshots share the table.
+    for (PointColumn& column : table_->outputs)
+      archive(column.mean, column.error, column.deviation);
+    archive(table_->instances, table_->failed, arrays_, rows_, *point_tree_, failures_,
+            round_start_, finished_, under_way_, warnings_, warned_points_);
   }
 
  private:
@@ -115,22 +125,22 @@ class Sweep final : public StudyRunner {
     const bool arrays = arrays_.keeps(plan->arrays);
     const bool tallies = arrays_.keeps(plan->tallies);
     PointMeans means(plan, design_.cells_in(*plan), values,
-                     {.replicas = size_, .arrays = arrays, .errors = true});
+                     {.replicas = size_, .arrays = arrays, .errors = true}, point_tree_);
     std::vector<PointColumn*> columns;
     for (const Output* output : shown_scalars(*plan)) {
       columns.push_back(find_named(table_->outputs, output->name));
     }
     // A device holds the tallies of one point at a time.
     const std::uint64_t step = tallies ? 1 : stretch.count;
-    for (std::uint64_t first = stretch.first; first < stretch.first + stretch.count;
-         first += step) {
-      Round round = means.round(first, step);
+    for (; round_start_ < stretch.first + stretch.count; round_start_ += step) {
+      Round round = means.round(round_start_, step);
+      round.name = 1 + round_start_;
       round.tallies = tallies;
       if (file != nullptr) rows_.ask_for(round);
       round.commit = [&](const Batch& batch, const BatchResult& result) {
         if (file != nullptr) rows_.append(*file, *plan, values, batch, result);
         failures_.add(batch, result);
-        arrays_.take_tallies(*plan, first, result);
+        arrays_.take_tallies(*plan, round_start_, result);
         means.add(batch, result, [&](const PointFigures& figures) {
           if (arrays) arrays_.take_arrays(*plan, figures);
           take(figures, columns);
@@ -170,7 +180,10 @@ class Sweep final : public StudyRunner {
   std::vector<std::string> plan_warnings_;
   PointRows rows_;
 
+  std::shared_ptr<MomentTree> point_tree_ = std::make_shared<MomentTree>();
   FailureLog failures_;
+  /// The first point of the round under way.
+  std::uint64_t round_start_ = 0;
   std::uint64_t finished_ = 0;
   bool under_way_ = false;
   std::vector<PointWarning> warnings_;

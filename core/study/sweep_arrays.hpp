@@ -27,6 +27,14 @@ class SweepArrays {
   /// Sets the arrays, and warns of those that are left out.
   void summarise(Result& result) const;
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    for (Kept& kept : kept_) {
+      archive(kept.figures);
+      kept.shown.reset();
+    }
+  }
+
  private:
   struct Kept {
     std::string name;

@@ -185,6 +185,12 @@ THRONG_INLINE void bin_values(const BinLaunch& launch, u32 item, void* shared) {
   }
 }
 
+THRONG_INLINE void add_tally(const AddLaunch& launch, u32 cell, void* /*shared*/) {
+  // A cell that has overflowed must not wrap round to look sound.
+  const u64 total = launch.cells[cell] + launch.more[cell];
+  launch.cells[cell] = total < launch.more[cell] ? ~0ULL : total;
+}
+
 /// One tally cell. Each copy in each turn is a batch, and the batches' scatter gives the error.
 THRONG_INLINE void sum_tally(const TallyLaunch& launch, u32 cell, void* /*shared*/) {
   TallySums sums{};
@@ -247,6 +253,7 @@ THRONG_KERNEL(throng_fold, FoldLaunch, fold_column, one_thread, 80)
 THRONG_KERNEL(throng_bin, BinLaunch, bin_values, bin_shape, 64)
 THRONG_KERNEL(throng_take_extents, SketchLaunch, take_extent, one_thread, 64)
 THRONG_KERNEL(throng_count_sketches, SketchLaunch, count_sketches, sketch_shape, 40)
+THRONG_KERNEL(throng_add_tally, AddLaunch, add_tally, one_thread, 64)
 THRONG_KERNEL(throng_tally, TallyLaunch, sum_tally, one_thread, 64)
 THRONG_KERNEL(throng_draw_normals, GenerationLaunch, search_step<draw_normal>, one_thread, 64)
 THRONG_KERNEL(throng_place_candidates, GenerationLaunch, search_step<place_candidate<throng::real>>,

@@ -221,6 +221,13 @@ struct TallySums {
   double squares;
 };
 
+/// Adds another device's tally cells to this one's.
+struct AddLaunch {
+  u32 items;
+  u64* cells;
+  const u64* more;
+};
+
 struct TallyLaunch {
   u32 items;
   u32 copies;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/cluster/cluster.hpp"
 #include "core/engine/engine.hpp"
 
 namespace throng::app {
@@ -35,11 +36,23 @@ void apply_options(const ExperimentArguments& arguments, Experiment& experiment)
                                            const ExperimentArguments& arguments,
                                            const std::string& model);
 
-[[nodiscard]] int run(Engine& engine, const ExperimentArguments& arguments, RunOptions options,
-                      bool json);
+/// What the commands that run a study share.
+struct Job {
+  Engine* engine;
+  /// Null unless this is rank 0 of several.
+  Cluster* cluster;
+  RunOptions options;
+  bool json;
+};
+
+/// Calls `lead`, unless a launcher has started this process to lend its devices to another.
+[[nodiscard]] int as_job(Job job, const std::vector<std::string>& command_line,
+                         const std::function<int(Job)>& lead);
+[[nodiscard]] int run(Job job, const ExperimentArguments& arguments);
+/// `arguments.file` is a result.
+[[nodiscard]] int resume(Job job, const ExperimentArguments& arguments);
 /// `arguments.file` is a result. `model` is where its model is now, if that is not shipped.
-[[nodiscard]] int extend(Engine& engine, const ExperimentArguments& arguments,
-                         const std::string& model, RunOptions options, bool json);
+[[nodiscard]] int extend(Job job, const ExperimentArguments& arguments, const std::string& model);
 /// Of `arguments`, only `data` and `rows` count.
 [[nodiscard]] int merge(const std::vector<std::string>& files, const ExperimentArguments& arguments,
                         const std::string& model, const RunOptions& options, bool json);

@@ -43,6 +43,26 @@ void describe(const Manifest& manifest) {
   print_table(others);
 }
 
+std::string per_second(double bytes) { return byte_size(static_cast<std::uint64_t>(bytes)) + "/s"; }
+
+void add_copy_rates(const DeviceOffer& gpu, Json& entry, Table& rows) try {
+  const CopyRates rates = gpu.measure_copies();
+  entry["from_host_bytes_per_second"] = rates.from_host;
+  entry["to_host_bytes_per_second"] = rates.to_host;
+  rows.push_back({"host to " + gpu.id, per_second(rates.from_host)});
+  rows.push_back({gpu.id + " to host", per_second(rates.to_host)});
+  for (const CopyRates::Peer& peer : rates.peers) {
+    entry["peers"].push_back(
+        {{"id", peer.id}, {"peer_access", peer.direct}, {"bytes_per_second", peer.rate}});
+    const char* way = peer.direct ? "peer access" : "no peer access: through the host";
+    rows.push_back({peer.id + " to " + gpu.id, per_second(peer.rate),
+                    peer.id == gpu.id ? "within the card" : way});
+  }
+} catch (const std::runtime_error& error) {
+  entry["copies_error"] = error.what();
+  rows.push_back({gpu.id, "not measured", error.what()});
+}
+
 }  // namespace
 
 int list_models(const std::string& name, bool json) {
@@ -71,26 +91,31 @@ int list_models(const std::string& name, bool json) {
 
 int list_devices(Engine& engine, bool json) {
   const DeviceList& devices = engine.devices();
-  const std::string chosen = engine.choose({}).id;
+  const std::vector<DeviceOffer> defaults = engine.choose_all({});
   Json list = Json::array();
   Table rows;
+  Table copies;
   for (const DeviceOffer& offer : devices.offers) {
+    const bool chosen = std::ranges::count(defaults, offer.id, &DeviceOffer::id) > 0;
     list.push_back({{"id", offer.id},
                     {"name", offer.name},
                     {"processors", offer.processors},
                     {"memory_bytes", offer.memory_bytes},
                     {"drives_display", offer.drives_display},
-                    {"default", offer.id == chosen}});
+                    {"default", chosen}});
     rows.push_back(
         {offer.id, offer.name,
          fmt::format("{} {}", offer.processors, offer.is_gpu() ? "multiprocessors" : "threads"),
          byte_size(offer.memory_bytes), offer.drives_display ? "drives a display" : "",
-         offer.id == chosen ? "default" : ""});
+         chosen ? "default" : ""});
+    if (offer.measure_copies) add_copy_rates(offer, list.back(), copies);
   }
   if (json) {
     fmt::print("{}\n", Json{{"devices", list}, {"no_gpu_reason", devices.no_gpu_reason}}.dump());
   } else {
     print_table(rows);
+    if (!copies.empty()) fmt::print("\nCopies, as measured just now:\n");
+    print_table(copies);
     if (!devices.no_gpu_reason.empty()) fmt::print("{}\n", devices.no_gpu_reason);
   }
   return exit_done;

@@ -22,6 +22,12 @@ void add_data_option(CLI::App& command, ExperimentArguments& arguments) {
       ->allow_extra_args(false);
 }
 
+void add_device_option(CLI::App& command, ExperimentArguments& arguments, const char* help) {
+  command.add_option("--device", arguments.device, help)
+      ->type_name("auto|cpu|cpu:THREADS|gpu|gpu:N,...")
+      ->take_last();
+}
+
 void add_experiment_options(CLI::App& command, ExperimentArguments& arguments) {
   command.add_option("--set", arguments.sets, "A parameter, written as in an experiment file")
       ->type_name("NAME=VALUE")
@@ -35,8 +41,16 @@ void add_experiment_options(CLI::App& command, ExperimentArguments& arguments) {
   add("--rows", arguments.rows, "N", "Instances that the result file lists (default 1e7)");
   add("--seed", arguments.seed, "N", "The seed of all random numbers");
   add("--precision", arguments.precision, "single|double", "Default: the model's");
-  add("--device", arguments.device, "auto|cpu|cpu:THREADS|gpu|gpu:N",
-      "Default: a GPU if there is one");
+  add_device_option(command, arguments, "Default: every GPU that drives no display, or the best there is");
+}
+
+void add_checkpoint_option(CLI::App& command, RunOptions& options) {
+  command
+      .add_option("--checkpoint", options.checkpoint_seconds,
+                  "Seconds between checkpoints, or 0 for none. Default: 30, or more for large ones")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 1e9))
+      ->take_last();
 }
 
 void add_run_options(CLI::App& command, ExperimentArguments& arguments, RunOptions& options,
@@ -52,6 +66,7 @@ void add_run_options(CLI::App& command, ExperimentArguments& arguments, RunOptio
       ->take_last();
   command.add_option("-o,--output", options.result_file, output_help)->type_name("RESULT.h5");
   command.add_flag("--force", options.replace, "Replace an existing result");
+  add_checkpoint_option(command, options);
 }
 
 int open_window(int argc, char** argv, Engine& engine, const std::string& file,
@@ -85,13 +100,25 @@ int dispatch(int argc, char** argv) {
     return added;
   };
 
+  const auto job = [&](const char* name, const char* help, const std::function<int(Job)>& lead) {
+    return command(name, help, [&, lead] {
+      return as_job({&engine, nullptr, options, json}, {argv + 1, argv + argc}, lead);
+    });
+  };
+
   CLI::App* running =
-      command("run", "Run an experiment", [&] { return run(engine, arguments, options, json); });
+      job("run", "Run an experiment", [&](Job own) { return run(std::move(own), arguments); });
   running->add_option("EXPERIMENT", arguments.file, "A .toml file")->required();
   add_run_options(*running, arguments, options, "Write the result as HDF5");
 
-  CLI::App* extending = command("extend", "Add instances to an ensemble, repeating none",
-                                [&] { return extend(engine, arguments, model, options, json); });
+  CLI::App* resuming = job("resume", "Go on with an interrupted run, from its checkpoint",
+                           [&](Job own) { return resume(std::move(own), arguments); });
+  resuming->add_option("RESULT", arguments.file, "What the run had as -o")->required();
+  add_device_option(*resuming, arguments, "Default: the kind that the run began on");
+  add_checkpoint_option(*resuming, options);
+
+  CLI::App* extending = job("extend", "Add instances to an ensemble, repeating none",
+                            [&](Job own) { return extend(std::move(own), arguments, model); });
   extending->add_option("RESULT", arguments.file, "A .h5 file")->required();
   extending->add_option("--model", model, "The folder of a model that is not shipped");
   add_run_options(*extending, arguments, options, "Default: the result is extended in place");

@@ -57,14 +57,17 @@ void print_table(const std::vector<std::vector<std::string>>& rows) {
 void catch_interrupts() {
   struct sigaction action{};
   action.sa_handler = [](int) { interrupted = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  action.sa_flags = SA_RESTART;
+  // One request may arrive twice: from a scheduler, and again from mpirun.
+  sigaction(SIGTERM, &action, nullptr);
+  action.sa_flags |= static_cast<int>(SA_RESETHAND);
+  sigaction(SIGINT, &action, nullptr);
 }
 
 std::shared_ptr<const Result> follow(Run& run) {
   const bool terminal = isatty(STDERR_FILENO) != 0;
   while (!run.wait_for(0.05)) {
-    if (interrupted) run.cancel();
+    if (interrupted) run.suspend();
     if (terminal) fmt::print(stderr, "\r{}\033[K", progress_line(*run.snapshot()));
   }
   if (terminal) fmt::print(stderr, "\r\033[K");

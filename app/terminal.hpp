@@ -12,8 +12,8 @@ namespace throng::app {
 /// Prints rows in aligned columns on standard output.
 void print_table(const std::vector<std::vector<std::string>>& rows);
 
-/// From now on SIGINT and SIGTERM cancel the run that `follow` is waiting for. A second one ends
-/// the process.
+/// From now on SIGINT and SIGTERM suspend the run that `follow` is waiting for. A second SIGINT
+/// ends the process.
 void catch_interrupts();
 
 /// Waits for a run, with a progress bar if standard error is a terminal.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
 
+#include "core/base/shell_word.hpp"
 #include "core/base/text.hpp"
 #include "core/device/fault.hpp"
 #include "core/stats/estimates.hpp"
@@ -52,16 +53,6 @@ void add_measurements(const Plan& plan, const FitProblem& problem, Portrait& por
     }
     summary = marked;
   }
-}
-
-std::string shell_word(const std::string& text) {
-  const auto plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-';
-  };
-  if (std::ranges::all_of(text, plain)) return text;
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
-  return word + "'";
 }
 
 /// As a device draws them, from these `normals`.

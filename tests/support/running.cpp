@@ -49,6 +49,7 @@ const ArraySummary& array(const Result& result, const std::string& name) {
 std::string fingerprint(const Result& result) {
   Result timeless = result;
   timeless.seconds = {};
+  timeless.notices.clear();
   auto provenance = std::make_shared<Provenance>(*result.provenance);
   provenance->device.clear();
   timeless.provenance = provenance;

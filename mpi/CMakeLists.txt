@@ -1,0 +1,12 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+if(MPI_FOUND)
+  add_library(throng_mpi MODULE mpi_transport.cpp)
+  set_target_properties(throng_mpi PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/throng)
+  target_include_directories(throng_mpi PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(throng_mpi PRIVATE MPI::MPI_CXX)
+  add_dependencies(throng_host_parts throng_mpi)
+else()
+  message(STATUS "MPI was not found, so this build runs on one machine only")
+endif()

@@ -14,10 +14,10 @@ build_packages=(
   libhdf5-dev libtbb-dev libeigen3-dev libboost-dev libtomlplusplus-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev librandom123-dev libssl-dev libnifti2-dev libcsv-dev fonts-dejavu-core
   tao-pegtl-dev
-  libcereal-dev libqscintilla2-qt6-dev
+  libcereal-dev libqscintilla2-qt6-dev libopenmpi-dev
 )
 # shellcheck disable=SC2034
-test_packages=(gdb librapidcheck-dev python3-h5py python3-xarray python3-h5netcdf python3-netcdf4)
+test_packages=(gdb openmpi-bin procps librapidcheck-dev python3-h5py python3-xarray python3-h5netcdf python3-netcdf4)
 
 say() { printf 'throng: %s\n' "$*" >&2; }
 

@@ -143,7 +143,7 @@ class CommandLineTest : public QObject {
 
     QProcess interrupted;
     start(interrupted, "run e.toml -o r.h5 --force --size 1e12 --rows 10");
-    QTRY_COMPARE_WITH_TIMEOUT(files().size(), 3, 60'000);
+    QTRY_VERIFY_WITH_TIMEOUT(std::filesystem::exists(path("r.h5.checkpoint/run")), 60'000);
     kill(static_cast<pid_t>(interrupted.processId()), SIGINT);
     QCOMPARE(finish(interrupted).status, 1);
     QCOMPARE(read_file(path("r.h5"), 100), "earlier");

@@ -41,7 +41,8 @@ void add_experiment_options(CLI::App& command, ExperimentArguments& arguments) {
   add("--rows", arguments.rows, "N", "Instances that the result file lists (default 1e7)");
   add("--seed", arguments.seed, "N", "The seed of all random numbers");
   add("--precision", arguments.precision, "single|double", "Default: the model's");
-  add_device_option(command, arguments, "Default: every GPU that drives no display, or the best there is");
+  add_device_option(command, arguments,
+                    "Default: every GPU that drives no display, or the best there is");
 }
 
 void add_checkpoint_option(CLI::App& command, RunOptions& options) {

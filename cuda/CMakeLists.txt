@@ -17,7 +17,7 @@ target_link_libraries(throng_cuda PUBLIC throng_core)
 if(version GREATER_EQUAL 12080)
   message(STATUS "Building the GPU device with the CUDA in ${THRONG_CUDA_INCLUDE}")
   target_sources(throng_cuda PRIVATE
-                 discovery.cpp gpu_backend.cpp gpu_compiler.cpp libraries.cpp pinned_pool.cpp)
+                 copy_rates.cpp discovery.cpp gpu_backend.cpp gpu_compiler.cpp libraries.cpp pinned_pool.cpp)
   target_include_directories(throng_cuda SYSTEM PRIVATE ${THRONG_CUDA_INCLUDE})
   # The first place that a program in the build folder looks. It is not installed.
   cmake_path(GET THRONG_CUDA_INCLUDE PARENT_PATH root)

@@ -30,11 +30,10 @@ CopyRates measure_copies(int device) {
   const std::unique_ptr<Backend> card = open_gpu(device, false);
   const Memory own = card->allocate(copied_bytes);
   const Memory pinned = card->allocate_host(copied_bytes);
-  CopyRates rates{
-      rate_of(*card, Backend::Queue::work,
-              [&] { card->upload(own.get(), pinned.get(), copied_bytes); }),
-      rate_of(*card, Backend::Queue::download,
-              [&] { card->download(pinned.get(), own.get(), copied_bytes); })};
+  CopyRates rates{rate_of(*card, Backend::Queue::work,
+                          [&] { card->upload(own.get(), pinned.get(), copied_bytes); }),
+                  rate_of(*card, Backend::Queue::download,
+                          [&] { card->download(pinned.get(), own.get(), copied_bytes); })};
   int count = 0;
   check(cudaGetDeviceCount(&count), "describing itself");
   for (int peer = 0; peer < count; ++peer) {

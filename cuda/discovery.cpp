@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/device/kernel_device.hpp"
 #include "cuda/check.hpp"
+#include "cuda/copy_rates.hpp"
 #include "cuda/gpu_backend.hpp"
 #include "cuda/gpu_compiler.hpp"
 #include "cuda/gpus.hpp"
@@ -13,10 +14,15 @@
 namespace throng::cuda {
 namespace {
 
-/// NVML comes with the driver, and numbers cards in its own way, so they are matched by address.
-bool nvml_shows_display(int device) {
+std::string address_of(int device) {
   std::array<char, 32> address{};
   check(cudaDeviceGetPCIBusId(address.data(), address.size(), device), "describing itself");
+  return address.data();
+}
+
+/// NVML comes with the driver, and numbers cards in its own way, so they are matched by address.
+bool nvml_shows_display(int device) {
+  const std::string address = address_of(device);
   try {
     const SharedLibrary nvml("libnvidia-ml.so.1");
     auto* start = nvml.find<int()>("nvmlInit_v2");
@@ -86,7 +92,9 @@ void offer(int device, DeviceList& list) {
                          .processors = attribute(cudaDevAttrMultiProcessorCount, device),
                          .memory_bytes = memory_bytes,
                          .drives_display = display,
-                         .open = [=] { return make_kernel_device(open_gpu(device, display)); }});
+                         .open = [=] { return make_kernel_device(open_gpu(device, display)); },
+                         .measure_copies = [=] { return measure_copies(device); },
+                         .address = address_of(device)});
 }
 
 }  // namespace

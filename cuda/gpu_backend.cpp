@@ -65,7 +65,7 @@ class GpuBackend final : public Backend {
               .batch_bytes = std::min(spare_bytes() / 8, std::uint64_t{2} << 30),
               .versions = {{"compiler", "NVRTC " + version_text(toolkit()->version)},
                            {"driver", "CUDA " + version_text(driver_version())}},
- .card = device};
+              .card = device};
   }
 
   [[nodiscard]] const BackendFacts& facts() const override { return facts_; }

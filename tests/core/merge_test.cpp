@@ -182,7 +182,8 @@ class MergeTest : public QObject {
     THRONG_COMPARE_NEAR(cells.mean[1], mean_of(halves), 1e-12);
     THRONG_COMPARE_NEAR(cells.error[1], deviation_of(halves) / std::sqrt(halves.size()), 1e-12);
     for (std::size_t i = 0; i < quantile_levels.size(); ++i) {
-      THRONG_COMPARE_NEAR(count_below(y, cells.quantiles.at(2 * i)) / n, quantile_levels.at(i), 5e-3);
+      THRONG_COMPARE_NEAR(count_below(y, cells.quantiles.at(2 * i)) / n, quantile_levels.at(i),
+                          5e-3);
     }
     QCOMPARE(array(result, "path").mean[0], array(read_result(inputs[0]), "path").mean[0]);
 

@@ -178,12 +178,13 @@ class SpreadTest : public QObject {
       if (launch > alone.launches / 8) throw std::runtime_error("it fell off the bus");
     };
     Engine engine([] { return DeviceList{}; });
-    result = engine
-                 .start(plan, {.result_file = target_,
-                               .replace = true,
-                               .checkpoint_seconds = 0.01,
-                               .devices = {WatchedDevice::offer(worker(gpu), failing), worker(gpu)}})
-                 ->wait();
+    result =
+        engine
+            .start(plan, {.result_file = target_,
+                          .replace = true,
+                          .checkpoint_seconds = 0.01,
+                          .devices = {WatchedDevice::offer(worker(gpu), failing), worker(gpu)}})
+            ->wait();
     QCOMPARE(findings(*result), expected);
     THRONG_VERIFY_CONTAINS(result->notices.back(), "took over its work: it fell off the bus");
   }
@@ -218,9 +219,10 @@ class SpreadTest : public QObject {
     auto silent = std::async(std::launch::async, serve, 2);
     Engine engine([] { return DeviceList{}; });
     std::unique_ptr<Cluster> cluster = join(0);
-    const auto result =
-        engine.start(make_plan(experiment), {.batch = 50, .devices = cluster->devices(engine, experiment)})
-            ->wait();
+    const auto result = engine
+                            .start(make_plan(experiment),
+                                   {.batch = 50, .devices = cluster->devices(engine, experiment)})
+                            ->wait();
     cluster.reset();
     QCOMPARE(fingerprint(*result), fingerprint(*run(experiment)));
     THRONG_VERIFY_CONTAINS(result->notices.at(0), "rank 2 has been silent");
@@ -233,7 +235,8 @@ class SpreadTest : public QObject {
                                    {"b", {0}, {"x"}},
                                    {"b", {0}, {"x"}},
                                    {"b", {1, 2}, {"y"}}};
-    QVERIFY((deal_cards(ranks) == std::vector<std::vector<std::size_t>>{{0, 2}, {1}, {0}, {}, {0}}));
+    QVERIFY(
+        (deal_cards(ranks) == std::vector<std::vector<std::size_t>>{{0, 2}, {1}, {0}, {}, {0}}));
     QCOMPARE(deal_threads(ranks), (std::vector{3, 2, 1, 1, 2}));
   }
 

@@ -128,12 +128,11 @@ std::vector<DeviceOffer> Cluster::devices(Engine& engine, const Experiment& expe
     const std::vector<Label>& labels = assigned[static_cast<std::size_t>(rank)];
     post_->send({rank, setup_channel, archived(labels)});
     for (int channel = first_device_channel; const Label& label : labels) {
-      offers.push_back({.id = label.id,
-                        .name = label.name,
-                        .open = [post = post_, rank, channel] {
-                          return remote_device(post, rank, channel);
-                        },
-                        .rank = rank});
+      offers.push_back(
+          {.id = label.id,
+           .name = label.name,
+           .open = [post = post_, rank, channel] { return remote_device(post, rank, channel); },
+           .rank = rank});
       ++channel;
     }
   }

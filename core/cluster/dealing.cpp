@@ -23,8 +23,8 @@ std::vector<std::vector<std::size_t>> deal(const std::vector<Reach>& ranks,
   }
   std::vector<std::vector<std::size_t>> dealt(ranks.size());
   for (const auto& [thing, rivals] : claims) {
-    const Claim& winner =
-        *std::ranges::min_element(rivals, {}, [&](const Claim& one) { return dealt[one.rank].size(); });
+    const Claim& winner = *std::ranges::min_element(
+        rivals, {}, [&](const Claim& one) { return dealt[one.rank].size(); });
     dealt[winner.rank].push_back(winner.place);
   }
   return dealt;

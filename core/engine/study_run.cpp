@@ -67,7 +67,10 @@ class StudyRun final : public Run {
   }
   void pause() override { controls_.paused = true; }
   void resume() override { controls_.paused = false; }
-  void cancel() override { controls_.cancelled = true; stopping_ = true; }
+  void cancel() override {
+    controls_.cancelled = true;
+    stopping_ = true;
+  }
   void suspend() override { stopping_ = true; }
   std::shared_ptr<const Result> wait() override {
     ended_.get();

@@ -127,7 +127,11 @@ class Sensitivity final : public StudyRunner {
   [[nodiscard]] PointMeans means_of(const FactorValues& values) const {
     FactorCells cells;
     for (const Covered& parameter : covered_) cells.push_back({parameter.cell});
-    return {plan_, cells, values, {.replicas = study_.replicas, .derived = study_.replicas > 1}, point_tree_};
+    return {plan_,
+            cells,
+            values,
+            {.replicas = study_.replicas, .derived = study_.replicas > 1},
+            point_tree_};
   }
 
   /// But for its `commit`.

@@ -57,7 +57,9 @@ CpuThread::~CpuThread() {
 std::byte* CpuThread::begin_work(const void* argument, std::size_t shared_bytes) {
   launch.store(static_cast<const engine::ModelLaunch*>(argument), std::memory_order_relaxed);
   turn.fetch_add(1, std::memory_order_relaxed);
-  if (shared_.size() < shared_bytes + 2 * alignment) shared_.resize(shared_bytes + 2 * alignment);
+  // Zeroed as it grows: an old address among a model's data would keep that out of checkpoints.
+  if (shared_.size() < shared_bytes + 2 * alignment)
+    shared_.assign(shared_bytes + 2 * alignment, {});
   std::byte* start =
       shared_.data() + 2 * alignment - reinterpret_cast<std::uintptr_t>(shared_.data()) % alignment;
   const void* where = &index;

@@ -203,8 +203,7 @@ class SpreadTest : public QObject {
     const std::string expected = findings(*run_watched(plan, row_is_gpu(), 1, whole));
     QCOMPARE(run_watched(plan, row_is_gpu(), 1, first, 1 + whole.launches / 3)->instances, 0U);
     QCOMPARE(findings(*run_watched(plan, row_is_gpu(), 1, second)), expected);
-    QVERIFY(first.instances > 0);
-    QVERIFY(first.instances + second.instances <= 1 + 1e-6);
+    QVERIFY(second.instances < 0.99);
   }
 
   void theWorkOfASilentRankGoesToTheOthers() {

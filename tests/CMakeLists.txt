@@ -30,6 +30,9 @@ throng_tests(ui throng_ui throng_app)
 add_executable(window_bench benchmarks/window_bench.cpp)
 target_link_libraries(window_bench PRIVATE throng_ui throng_app Qt6::Test)
 
+add_executable(messages benchmarks/messages.cpp)
+target_link_libraries(messages PRIVATE throng_core)
+
 add_executable(gpu_code benchmarks/gpu_code.cpp)
 target_link_libraries(gpu_code PRIVATE throng_app throng_cuda)
 

@@ -105,7 +105,9 @@ class OwnModelTest(unittest.TestCase):
             with h5py.File(self.folder / result) as file:
                 self.assertEqual(replayed["outputs"]["last"], file["instances/last"][row])
                 self.assertEqual(replayed["parameters"]["rate"], file["instances/rate"][row])
-        self.assertIn("0 to 95", self.shell("throng replay sobol.h5 --model m --instance 96", 2).stderr)
+        self.assertIn(
+            "0 to 95", self.shell("throng replay sobol.h5 --model m --instance 96", 2).stderr
+        )
 
     def test_a_fit_is_replayed_at_its_best_and_where_it_crashed(self) -> None:
         self.throng("new m")

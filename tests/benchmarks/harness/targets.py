@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 
-from . import equations, own_model, transport, window
+from . import equations, own_model, spreading, transport, window
 from .card import Card
 from .programs import BENCHMARKS, EXAMPLES, Bench, Peer, sets
 from .rows import Row, compared, figure, share, verdict
@@ -123,7 +123,7 @@ def rows(bench: Bench, wanted: Callable[[str], bool]) -> dict[str, Row]:
         found[case] = transport.row(bench, case, partial(card.share, limit="atomics"))
     found |= {f"kw94-{precision}": dynamic_choice(bench, card, precision) for precision in DTYPES}
     found |= own_model.rows(bench, card) | equations.rows(bench) | window.rows(bench)
-    found |= {"busy": busy(bench), "trivial": trivial(bench)}
+    found |= {"busy": busy(bench), "trivial": trivial(bench)} | spreading.rows(bench)
     for model in "gene-circuit", "lennard-jones", "kw94":
         found[f"cpu-{model}"] = on_cpu(bench, model)
     return {name: row for name, row in found.items() if name == "limits" or wanted(name)}

@@ -53,6 +53,8 @@ void report(const Result& result, bool json) {
   } else if (result.instances > result.failed) {
     print_summary(result);
   }
+  // A launcher may kill this process before it has ended.
+  (void)std::fflush(stdout);
   for (const std::string& notice : result.notices) fmt::print(stderr, "{}\n", notice);
   for (const std::string& warning : result.warnings) fmt::print(stderr, "Warning: {}\n", warning);
   if (result.status == Status::failed) fmt::print(stderr, "throng: {}\n", result.error);

@@ -123,9 +123,9 @@ class InterruptionTest(unittest.TestCase):
                         self.assertEqual("of rank" in result.attrs["device"], ranks > 1)
 
     def test_kills_lose_nothing(self) -> None:
-        chance = random.Random(6)
-        kills = resumed = 0
         wanted = int(os.environ.get("THRONG_KILLS", "12"))
+        chance = random.Random(wanted)
+        kills = resumed = 0
         while kills < wanted:
             study = chance.choice(list(STUDIES))
             command = ("run", STUDIES[study], "-o", "r.h5", "--force", "--checkpoint", "0.001")

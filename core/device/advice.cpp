@@ -15,7 +15,7 @@ struct Advice {
 
 constexpr std::array by_name{
     Advice{" new delete malloc calloc realloc free alloca vector valarray deque list map set"
-           " unordered_map unordered_set queue stack priority_queue unique_ptr shared_ptr"
+           " unordered_map unordered_set queue stack unique_ptr shared_ptr"
            " make_unique make_shared ",
            "takes memory at run time, which a GPU's threads cannot do. Use a plain array or "
            "std::array of fixed size, or for a large one a throng::Array in struct Scratch"},
@@ -43,7 +43,11 @@ constexpr std::array by_name{
            "is not needed: write one instance as serial code, and Throng runs them side by side"},
     Advice{" function ",
            "takes memory at run time. Make the function a template, and pass a lambda"},
-    Advice{" complex ", "is not available on a GPU. Write a struct of two numbers"},
+    Advice{" complex ", "needs #include <complex>. For C's complex numbers, write std::complex"},
+    Advice{" qsort bsearch ", "is not available on a GPU. Use std::sort, or std::lower_bound"},
+    Advice{" priority_queue ",
+           "takes memory at run time. Keep a std::array and a count, with std::push_heap and "
+           "std::pop_heap"},
 };
 
 constexpr std::array by_pattern{

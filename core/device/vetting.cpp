@@ -85,7 +85,8 @@ std::string objection_to(const Symbol& symbol) {
   return symbol.name +
          " is a global or static variable, which all instances would share. If it never changes, "
          "make it const, outside any function. Otherwise make it a local variable, a member of "
-         "State, a parameter, or an array in struct Scratch";
+         "State, a parameter, or an array in struct Scratch. Many of them can go, with their "
+         "functions, into one struct";
 }
 
 /// In the order of the source, and last those that have no line.

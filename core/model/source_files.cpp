@@ -122,7 +122,7 @@ Source source_with(const Manifest& manifest, const std::map<std::string, std::st
 
 void use_own_library(Source& source) {
   source.main.insert(0, "#define THRONG_KERNEL_SOURCE\n");
-  for (const std::string name : {"optional", "tuple"}) {
+  for (const std::string name : {"complex", "optional", "tuple"}) {
     source.headers.try_emplace(name, "#include \"throng/std/" + name + ".hpp\"\n");
   }
   for (const char* name : {"algorithm", "functional", "iterator", "numeric", "bits/stdc++.h"}) {
@@ -131,7 +131,7 @@ void use_own_library(Source& source) {
   // What a program uses of the rest is declared already, or is refused by name, with advice.
   std::istringstream names(
       "array assert.h atomic bit bitset cassert cctype cerrno cfloat chrono cinttypes "
-      "climits cmath complex concepts cstdarg cstddef cstdint cstdio cstdlib cstring ctime ctype.h "
+      "climits cmath concepts cstdarg cstddef cstdint cstdio cstdlib cstring ctime ctype.h "
       "deque errno.h exception filesystem float.h fstream future getopt.h "
       "initializer_list inttypes.h iomanip iostream limits limits.h list malloc.h map "
       "math.h memory mpi.h mutex numbers omp.h ostream queue random set span sstream stack "

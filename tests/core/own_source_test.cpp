@@ -96,6 +96,40 @@ void run(throng::Instance& in) {
   assert(((struct Point){i, 2}).y == 2);
 })";
 
+/// Its output is the product of two of the numbers 1 to 9, drawn without replacement.
+constexpr const char* library = R"(#include <algorithm>
+#include <complex>
+using namespace std;
+using C = complex<double>;
+const C minus_i = polar(1.0, -M_PI / 2);
+bool near(C a, C b) { return abs(a - b) < 1e-14 * abs(b); }
+struct Scratch { throng::Array<int, 9> deck; };
+void run(throng::Instance& in) {
+  const C z = in.p.x * (3.0 + 4i);
+  assert(near(z * conj(z), 25) && near(1.0 / z, {0.12, -0.16}) && near(z * 1e200 / (z * 1e199), 10));
+  assert(near(sqrt(z), {2, 1}) && near(sqrt(-z), {1, -2}) && sqrt(z - z) == 0.0);
+  assert(near(pow(z, 2), {-7, 24}) && near(pow(1i, 1i), exp(-M_PI / 2)) && near(exp(log(z)), z));
+  assert(near(cos(z) + 1i * sin(-z), exp(minus_i * z)) && near(cosh(z) + sinh(z), exp(z)));
+  assert(C(complex<float>(z)) == z && real(z) == 3 && z != 3.0);
+
+  array<pair<double, int>, 9> events;
+  for (int n = 0; n < 9; ++n) {
+    events[n] = {n * 4 % 9, n};
+    push_heap(events.begin(), events.begin() + n + 1, greater<>());
+  }
+  for (int n = 9; n > 0; --n) {
+    assert(events[0].first == 9 - n);
+    pop_heap(events.begin(), events.begin() + n, greater<>());
+  }
+  auto& deck = in.scratch.deck;
+  iota(deck.begin(), deck.end(), 1);
+  shuffle(deck.begin(), deck.end(), in.random);
+  in.out.y = deck[0] * deck[8];
+  sort(deck.begin(), deck.end());
+  partial_sum(deck.begin(), deck.end(), deck.begin());
+  assert(deck[2] == 6 && deck[8] == 45);
+})";
+
 }  // namespace
 
 class OwnSourceTest : public QObject {
@@ -130,6 +164,18 @@ class OwnSourceTest : public QObject {
     QCOMPARE(result->provenance->sources.size(), 3U);
     set(experiment, "x", "0");
     THRONG_VERIFY_CONTAINS(run(experiment)->error, "model.cpp:31: instance ");
+  }
+
+  void complexNumbersHeapsAndShuffles_data() { add_devices(); }
+  void complexNumbersHeapsAndShuffles() {
+    THRONG_SKIP_ROW_WITHOUT_DEVICE();
+    const OwnModel model(library);
+    const Experiment experiment = model.experiment(20'000, QTest::currentDataTag());
+    compile_for_gpu(experiment);
+    const auto result = run(experiment);
+    QCOMPARE(result->error, "");
+    const ScalarSummary& product = scalar(*result, "y");
+    THRONG_COMPARE_NEAR(product.mean, (45.0 * 45 - 285) / 72, 4 * product.error);
   }
 
   void whatAGpuCannotDoIsRefusedAtItsLine_data() {

@@ -143,22 +143,37 @@ constexpr It upper_bound(It first, It last, const T& value) {
   return partition_point(first, last, [&](const auto& item) { return !(value < item); });
 }
 
+/// Moves an item down a heap to its place.
+template <class It, class Less>
+constexpr void throng_sift(It heap, ptrdiff_t parent, ptrdiff_t count, Less& below) {
+  for (ptrdiff_t child = 2 * parent + 1; child < count; parent = child, child = 2 * child + 1) {
+    if (child + 1 < count && below(heap[child], heap[child + 1])) ++child;
+    if (!below(heap[parent], heap[child])) return;
+    swap(heap[parent], heap[child]);
+  }
+}
+template <class It, class Less = throng::traits::Below>
+constexpr void push_heap(It first, It last, Less below = {}) {
+  for (ptrdiff_t i = last - first - 1; i > 0 && below(first[(i - 1) / 2], first[i]);
+       i = (i - 1) / 2)
+    swap(first[(i - 1) / 2], first[i]);
+}
+template <class It, class Less = throng::traits::Below>
+constexpr void make_heap(It first, It last, Less below = {}) {
+  for (ptrdiff_t i = (last - first) / 2 - 1; i >= 0; --i)
+    throng_sift(first, i, last - first, below);
+}
+template <class It, class Less = throng::traits::Below>
+constexpr void pop_heap(It first, It last, Less below = {}) {
+  swap(first[0], first[last - first - 1]);
+  throng_sift(first, 0, last - first - 1, below);
+}
 /// A heap sort, which needs no stack.
 template <class It, class Less = throng::traits::Below>
 constexpr void sort(It first, It last, Less below = {}) {
-  const auto sift = [&](ptrdiff_t parent, ptrdiff_t count) {
-    for (ptrdiff_t child = 2 * parent + 1; child < count; parent = child, child = 2 * child + 1) {
-      if (child + 1 < count && below(first[child], first[child + 1])) ++child;
-      if (!below(first[parent], first[child])) return;
-      swap(first[parent], first[child]);
-    }
-  };
-  const ptrdiff_t count = last - first;
-  for (ptrdiff_t i = count / 2 - 1; i >= 0; --i) sift(i, count);
-  for (ptrdiff_t i = count - 1; i > 0; --i) {
-    swap(first[0], first[i]);
-    sift(0, i);
-  }
+  std::make_heap(first, last, below);
+  for (ptrdiff_t count = last - first; count > 1; --count)
+    std::pop_heap(first, first + count, below);
 }
 
 }  // namespace std

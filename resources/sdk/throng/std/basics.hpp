@@ -136,6 +136,12 @@ template <class First, class Second>
 struct pair {
   First first;
   Second second;
+
+  constexpr bool operator==(const pair&) const = default;
+  constexpr bool operator<(const pair& other) const {
+    return first < other.first || (!(other.first < first) && second < other.second);
+  }
+  constexpr bool operator>(const pair& other) const { return other < *this; }
 };
 template <class First, class Second>
 constexpr pair<First, Second> make_pair(First first, Second second) {

@@ -27,6 +27,17 @@ template <class It, class T>
 constexpr void iota(It first, It last, T value) {
   for (; first != last; ++first, ++value) *first = value;
 }
+template <class It, class To>
+constexpr To partial_sum(It first, It last, To to) {
+  const ptrdiff_t count = last - first;
+  for (ptrdiff_t i = 0; i < count; ++i) to[i] = i == 0 ? first[0] : to[i - 1] + first[i];
+  return to + count;
+}
+/// `random` is an instance's generator.
+template <class It, class Random>
+void shuffle(It first, It last, Random& random) {
+  for (int i = int(last - first) - 1; i > 0; --i) swap(first[i], first[random.below(i + 1)]);
+}
 template <class It, class To, class Change>
 constexpr To transform(It first, It last, To to, Change change) {
   for (; first != last; ++first, ++to) *to = change(*first);

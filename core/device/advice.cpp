@@ -44,6 +44,8 @@ constexpr std::array by_name{
     Advice{" function ",
            "takes memory at run time. Make the function a template, and pass a lambda"},
     Advice{" complex ", "needs #include <complex>. For C's complex numbers, write std::complex"},
+    Advice{" j0 j1 jn cyl_bessel_j cyl_bessel_i cyl_bessel_k sph_bessel legendre expint ",
+           "is not among the functions that every device has. Copy in a routine for it"},
     Advice{" qsort bsearch ", "is not available on a GPU. Use std::sort, or std::lower_bound"},
     Advice{" priority_queue ",
            "takes memory at run time. Keep a std::array and a count, with std::push_heap and "
@@ -80,6 +82,8 @@ constexpr std::array by_pattern{
     Advice{"call to non-'constexpr' function",
            "the compiler needs this constant, and cannot call the function that gives it. Write "
            "the number out"},
+    Advice{"invalid use of member .* in static member function",
+           "this function uses a member of its struct, so take the word static from it"},
     Advice{"is not captured",
            "a lambda must capture the variables that it uses, and a static constant may use none: "
            "all instances would share it. Add the capture, or remove the word static"},

@@ -84,8 +84,8 @@ std::string objection_to(const Symbol& symbol) {
   if (!is_variable(symbol)) return "";
   return symbol.name +
          " is a global or static variable, which all instances would share. If it never changes, "
-         "make it const, outside any function. Otherwise make it a local variable, a member of "
-         "State, a parameter, or an array in struct Scratch. Many of them can go, with their "
+         "make it const (for text, const char* const) outside any function. Otherwise make it a "
+         "local, a parameter, or a member of State or Scratch. Many can go, with their "
          "functions, into one struct";
 }
 

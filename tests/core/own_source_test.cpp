@@ -112,15 +112,17 @@ void run(throng::Instance& in) {
   assert(near(cos(z) + 1i * sin(-z), exp(minus_i * z)) && near(cosh(z) + sinh(z), exp(z)));
   assert(C(complex<float>(z)) == z && real(z) == 3 && z != 3.0);
 
-  array<pair<double, int>, 9> events;
+  struct Event { double time; bool operator>(Event other) const { return time > other.time; } };
+  array<Event, 9> events;
   for (int n = 0; n < 9; ++n) {
-    events[n] = {n * 4 % 9, n};
+    events[n] = {n * 4 % 9 + 0.0};
     push_heap(events.begin(), events.begin() + n + 1, greater<>());
   }
   for (int n = 9; n > 0; --n) {
-    assert(events[0].first == 9 - n);
+    assert(events[0].time == 9 - n);
     pop_heap(events.begin(), events.begin() + n, greater<>());
   }
+  assert(make_pair(1, 2) < make_pair(1, 3) && make_pair(2, 0) > make_pair(1, 3));
   auto& deck = in.scratch.deck;
   iota(deck.begin(), deck.end(), 1);
   shuffle(deck.begin(), deck.end(), in.random);
@@ -128,6 +130,10 @@ void run(throng::Instance& in) {
   sort(deck.begin(), deck.end());
   partial_sum(deck.begin(), deck.end(), deck.begin());
   assert(deck[2] == 6 && deck[8] == 45);
+  int total = 0;
+  for (auto cell = deck + 7; cell < deck.end();) total += *cell++;
+  for (auto cell = deck + 1; cell >= deck.begin();) total += *cell--;
+  assert(total == 36 + 45 + 3 + 1 && accumulate(deck + 0, deck + 3, 1, multiplies<int>()) == 18);
 })";
 
 }  // namespace

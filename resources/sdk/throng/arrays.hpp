@@ -46,7 +46,16 @@ class BasicPointer {
   THRONG_INLINE BasicPointer operator+(i64 by) const { return {first_, size_, offset_ + by}; }
   THRONG_INLINE BasicPointer operator-(i64 by) const { return *this + -by; }
   THRONG_INLINE i64 operator-(BasicPointer other) const { return offset_ - other.offset_; }
-  THRONG_INLINE BasicPointer& operator++() { return *this = *this + 1; }
+  THRONG_INLINE BasicPointer& operator+=(i64 by) { return *this = *this + by; }
+  THRONG_INLINE BasicPointer& operator-=(i64 by) { return *this += -by; }
+  THRONG_INLINE BasicPointer& operator++() { return *this += 1; }
+  THRONG_INLINE BasicPointer& operator--() { return *this -= 1; }
+  THRONG_INLINE BasicPointer operator++(int) { return ++*this - 1; }
+  THRONG_INLINE BasicPointer operator--(int) { return --*this + 1; }
+  THRONG_INLINE bool operator<(BasicPointer other) const { return *this - other < 0; }
+  THRONG_INLINE bool operator<=(BasicPointer other) const { return *this - other <= 0; }
+  THRONG_INLINE bool operator>(BasicPointer other) const { return other < *this; }
+  THRONG_INLINE bool operator>=(BasicPointer other) const { return other <= *this; }
   bool operator==(const BasicPointer&) const = default;
 
  private:

@@ -28,6 +28,10 @@ using ptrdiff_t = decltype(static_cast<char*>(nullptr) - static_cast<char*>(null
 #define PRIu32 "u"
 #define PRId64 "ld"
 #define PRIu64 "lu"
+#define CHAR_BIT 8
+#define UCHAR_MAX 255
+#define SHRT_MAX 32767
+#define USHRT_MAX 65535
 #define INT_MAX 2147483647
 #define INT_MIN (-INT_MAX - 1)
 #define UINT_MAX 4294967295U
@@ -37,6 +41,9 @@ using ptrdiff_t = decltype(static_cast<char*>(nullptr) - static_cast<char*>(null
 #define UINT32_MAX UINT_MAX
 #define INT64_MAX LONG_MAX
 #define UINT64_MAX 18446744073709551615UL
+#define ULONG_MAX UINT64_MAX
+#define ULLONG_MAX 18446744073709551615ULL
+#define SIZE_MAX UINT64_MAX
 #define UINT64_C(number) number##UL
 #define FLT_EPSILON 0x1p-23f
 #define FLT_MIN 0x1p-126f

@@ -15,8 +15,32 @@ template <class Unused = void>
 struct less : throng::traits::Below {};
 template <class Unused = void>
 struct greater {
-  constexpr bool operator()(const auto& a, const auto& b) const { return b < a; }
+  constexpr bool operator()(const auto& a, const auto& b) const { return a > b; }
 };
+
+template <class Unused = void>
+struct plus {
+  constexpr auto operator()(const auto& a, const auto& b) const { return a + b; }
+};
+template <class Unused = void>
+struct multiplies {
+  constexpr auto operator()(const auto& a, const auto& b) const { return a * b; }
+};
+
+template <class It, class T>
+constexpr It fill_n(It first, ptrdiff_t count, const T& value) {
+  std::fill(first, first + count, value);
+  return first + count;
+}
+template <class It, class To>
+constexpr To copy_n(It first, ptrdiff_t count, To to) {
+  return std::copy(first, first + count, to);
+}
+/// Sorting all is one way to do it.
+template <class It, class Less = throng::traits::Below>
+constexpr void nth_element(It first, It /*nth*/, It last, Less below = {}) {
+  std::sort(first, last, below);
+}
 
 template <class It, class Other, class T>
 constexpr T inner_product(It first, It last, Other other, T total) {

@@ -111,7 +111,7 @@ class OwnModelTest(unittest.TestCase):
 
     def test_a_fit_is_replayed_at_its_best_and_where_it_crashed(self) -> None:
         self.throng("new m")
-        self.shell("""sed '$a kind = "fit"\\nobjective = "last"' m/experiment.toml > m/f.toml""")
+        self.shell("""sed '$a kind = "fit"\\nminimise = "last"' m/experiment.toml > m/f.toml""")
         fit = self.throng("run m/f.toml --size 1 --seconds 1 -o fit.h5")
         replayed = self.throng("replay fit.h5 --model m")
         self.assertEqual(replayed["parameters"], fit["best"]["parameters"])

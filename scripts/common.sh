@@ -13,11 +13,13 @@ build_packages=(
   qt6-base-dev qt6-charts-dev qt6-svg-dev libqt6opengl6-dev qt6-qpa-plugins libgl-dev
   libhdf5-dev libtbb-dev libeigen3-dev libboost-dev libtomlplusplus-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev librandom123-dev libssl-dev libnifti2-dev libcsv-dev fonts-dejavu-core
-  tao-pegtl-dev
-  libcereal-dev libqscintilla2-qt6-dev libopenmpi-dev
+  tao-pegtl-dev libcereal-dev libqscintilla2-qt6-dev libopenmpi-dev
 )
 # shellcheck disable=SC2034
-test_packages=(gdb openmpi-bin procps librapidcheck-dev python3-h5py python3-xarray python3-h5netcdf python3-netcdf4)
+test_packages=(
+  gdb openmpi-bin procps librapidcheck-dev
+  python3-h5py python3-xarray python3-h5netcdf python3-netcdf4 python3-scipy
+)
 
 say() { printf 'throng: %s\n' "$*" >&2; }
 

@@ -38,8 +38,10 @@ target_link_libraries(gpu_code PRIVATE throng_app throng_cuda)
 
 # The system's Python, since that is the one for which the distribution installs h5py and xarray.
 find_program(THRONG_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(name result_readers_test own_model_test interruption_test)
-  add_test(NAME ${name} COMMAND ${THRONG_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/python/${name}.py -v)
+file(GLOB scripts CONFIGURE_DEPENDS python/*_test.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME ${name} COMMAND ${THRONG_PYTHON} ${script} -v)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
     "THRONG_BUILD_DIR=${PROJECT_BINARY_DIR};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/Testing/cache")
 endforeach()

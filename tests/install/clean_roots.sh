@@ -13,7 +13,7 @@ shift
 (($#)) || set -- clone test driver kit package offline
 
 # Runs a command in a root, as a user. Its mounts and processes end with it.
-namespaces=(--mount --pid --fork)
+namespaces=(--mount --pid --kill-child)
 inside() {
   unshare "${namespaces[@]}" --mount-proc="$folder/$1/proc" \
     env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin DEBIAN_FRONTEND=noninteractive \

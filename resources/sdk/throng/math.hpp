@@ -64,6 +64,14 @@ THRONG_INLINE double rsqrt(double x) {
   return fma(y * miss, fma(0.375, miss, 0.5), y);
 }
 
+/// The square root of an x that is 0 or normal. A float's is not rounded exactly.
+THRONG_INLINE float fast_sqrt(float x) {
+  float y;
+  asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  return y;
+}
+THRONG_INLINE double fast_sqrt(double x) { return x > 0 ? x * rsqrt(x) : x; }
+
 /// 1 / x, for a finite and normal x.
 THRONG_INLINE float reciprocal(float x) {
   float y;
@@ -139,6 +147,10 @@ THRONG_INLINE T fast_max(T a, T b) {
 template <class T>
 THRONG_INLINE T rsqrt(T x) {
   return 1 / ::sqrt(x);
+}
+template <class T>
+THRONG_INLINE T fast_sqrt(T x) {
+  return ::sqrt(x);
 }
 template <class T>
 THRONG_INLINE T reciprocal(T x) {

@@ -66,10 +66,38 @@ THRONG_INLINE T atomic_add(T& total, T value) {
 }
 THRONG_INLINE u64 atomic_max(u64& largest, u64 value) { return atomicMax(&largest, value); }
 
+namespace engine {
+
+/// For the device's main memory. The compiler takes a loop with an `atomic_add` for one that may
+/// wait on another thread, and lets the warp fall apart in it. This cannot be waited on.
+THRONG_INLINE void deposit(u64& total, u64 value) {
+  asm volatile("red.global.add.u64 [%0], %1;" ::"l"(__cvta_generic_to_global(&total)), "l"(value));
+}
+
+/// Takes `count` numbers from `next`, and returns the first. Sums to one place queue up, so the
+/// threads of a warp that come here together make one, and all get the first one's `count`.
+THRONG_INLINE u32 take_numbers(u32& next, u32& count) {
+  const u32 together = __activemask();
+  const int first = __ffs(together) - 1;
+  const u32 rank = __popc(together & ((1U << threadIdx.x % 32) - 1));
+  count = __shfl_sync(together, count, first);
+  const u32 taken = rank == 0 ? atomicAdd(&next, count * __popc(together)) : 0;
+  return __shfl_sync(together, taken, first) + rank * count;
+}
+
+/// Hides where a value came from, so that it stays in a register. To save registers, the compiler
+/// would otherwise work it out again in each round of a loop.
+THRONG_INLINE void pin(float& value) { asm volatile("" : "+f"(value)); }
+
+}  // namespace engine
+
 /// For memory that only one team touches.
 template <class T>
 THRONG_INLINE void team_add(T& total, T value) {
   atomicAdd(&total, value);
+}
+THRONG_INLINE void team_add(double& total, double value) {
+  asm volatile("red.add.f64 [%0], %1;" ::"l"(&total), "d"(value) : "memory");
 }
 
 /// Tells when a slice has used its time, which is counted in clock cycles.
@@ -108,6 +136,14 @@ THRONG_INLINE u64 atomic_max(u64& largest, u64 value) {
   }
   return old;
 }
+
+namespace engine {
+
+THRONG_INLINE void deposit(u64& total, u64 value) { atomic_add(total, value); }
+THRONG_INLINE u32 take_numbers(u32& next, u32& count) { return atomic_add(next, count); }
+THRONG_INLINE void pin(float& /*value*/) {}
+
+}  // namespace engine
 
 template <class T>
 THRONG_INLINE void team_add(T& total, T value) {

@@ -11,7 +11,7 @@ struct BasicTally {
   /// Adds a score that is not negative. It is rounded to the nearest quantum; a uniform random
   /// `dither` makes the rounding unbiased for scores smaller than that.
   THRONG_INLINE void add(u32 cell, Real score, Real dither = Real(0.5)) const {
-    if (wanted) atomic_add(cells[cell], u64(i64(score * quanta_per_unit + dither)));
+    if (wanted) engine::deposit(cells[cell], u64(i64(score * quanta_per_unit + dither)));
   }
 
   /// False where a study reads only scalars.

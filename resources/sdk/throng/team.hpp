@@ -53,6 +53,16 @@ struct Sides {
   BasicSpread<T, N, Lanes> right;
 };
 
+namespace engine {
+
+template <class T>
+struct RunningTotal {
+  /// Over the lanes before this one, and over all.
+  T before, all;
+};
+
+}  // namespace engine
+
 /// A CPU's way to `Sides`. Loading at an offset would stall on the stores just before.
 template <int N, int Held, class T>
 THRONG_INLINE void shift_by_vectors(const T* cells, T* left, T* right) {
@@ -239,6 +249,32 @@ class BasicTeam {
     }
     return part;
   }
+  /// Of one value from each lane, such as how many places it needs in a list.
+  template <class T>
+  THRONG_INLINE engine::RunningTotal<T> running_total(T mine) const {
+    constexpr int width = Lanes > 32 ? 32 : Lanes;
+    T before = 0;
+    THRONG_UNROLL
+    for (int gap = 1; gap < width; gap *= 2) {
+      const T lower = __shfl_up_sync(members(), before + mine, gap, width);
+      before += lane() % width >= gap ? lower : 0;
+    }
+    if constexpr (Lanes <= 32) {
+      return {before, from(before + mine, Lanes - 1)};
+    } else {
+      __shared__ T by_warp[Lanes / 32];
+      if (lane() % 32 == 31) by_warp[lane() / 32] = before + mine;
+      sync();
+      T all = 0;
+      THRONG_UNROLL
+      for (int warp = 0; warp < Lanes / 32; ++warp) {
+        before += warp == lane() / 32 ? all : 0;
+        all += by_warp[warp];
+      }
+      sync();
+      return {before, all};
+    }
+  }
 
  private:
   THRONG_INLINE u32 members() const {
@@ -259,6 +295,10 @@ class BasicTeam {
   template <class T, class Join>
   T combine(T part, Join /*join*/) const {
     return part;
+  }
+  template <class T>
+  engine::RunningTotal<T> running_total(T mine) const {
+    return {0, mine};
   }
 #endif
 };

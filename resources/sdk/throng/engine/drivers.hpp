@@ -135,8 +135,10 @@ struct SavedSlot {
 
 THRONG_INLINE void claim_more(const FullLaunch& launch, Claim& claim) {
   const Team team;
-  const u32 count = math::max((launch.instances - claim.end) >> launch.claim_shift, 1U);
-  claim.next = team.from(team.leads() ? atomic_add(launch.counters->claimed, count) : 0, 0);
+  u32& claimed = launch.counters->claimed;
+  u32 count = math::max((launch.instances - claim.end) >> launch.claim_shift, 1U);
+  claim.next = Team::lanes == 1 ? take_numbers(claimed, count)
+                                : team.from(team.leads() ? atomic_add(claimed, count) : 0, 0);
   claim.drained = claim.next >= launch.instances;
   claim.end = math::min(claim.next + count, launch.instances);
 }

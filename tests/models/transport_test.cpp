@@ -66,6 +66,14 @@ double sum_of(const std::vector<double>& values) {
 const Settings endless_medium{{"mua", "[0.1]"}, {"mus", "[2]"},      {"g", "[0.8]"},
                               {"n", "[1.4]"},   {"z_min", "mirror"}, {"z_max", "mirror"}};
 
+const Settings three_layers{{"mua", "[0.1, 0.1, 0.2]"},
+                            {"mus", "[10, 1, 1]"},
+                            {"g", "[0.9, 0, 0.7]"},
+                            {"n", "[1.37, 1.37, 1.37]"},
+                            {"shapes",
+                             "[{kind = 'layer', label = 2, from = 1, to = 2},"
+                             " {kind = 'layer', label = 3, from = 2, to = 4}]"}};
+
 Settings operator+(Settings first, const Settings& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -98,15 +106,8 @@ class TransportTest : public QObject {
   void layersMatchDoubling_data() { add_devices_and_precisions(); }
   void layersMatchDoubling() {
     SKIP_ROW_UNLESS(true);
-    const Settings layers{{"mua", "[0.1, 0.1, 0.2]"},
-                          {"mus", "[10, 1, 1]"},
-                          {"g", "[0.9, 0, 0.7]"},
-                          {"n", "[1.37, 1.37, 1.37]"},
-                          {"grid", "[1, 1, 4]"},
-                          {"voxel", "[20, 20, 1]"},
-                          {"shapes",
-                           "[{kind = 'layer', label = 2, from = 1, to = 2},"
-                           " {kind = 'layer', label = 3, from = 2, to = 4}]"}};
+    const Settings layers =
+        three_layers + Settings{{"grid", "[1, 1, 4]"}, {"voxel", "[20, 20, 1]"}};
     for (const char* tracking : {"ray", "delta"}) {
       if (!full_size() && row_is_single() != (tracking == std::string("delta"))) continue;
       check(*run(variant("slab.toml", layers + Settings{{"tracking", tracking}})),
@@ -117,6 +118,18 @@ class TransportTest : public QObject {
              {"absorbed_in.2", {0.14872, 7e-5}},
              {"absorbed_in.3", {0.23102, 11e-5}}});
     }
+  }
+
+  // The same layers, in a grid that is stored in bricks and ends in partial ones on every axis.
+  void aLargeGridKeepsItsLayers_data() { add_devices_and_precisions(); }
+  void aLargeGridKeepsItsLayers() {
+    SKIP_ROW_UNLESS(row_is_single());
+    const Settings fine{{"grid", "[67, 45, 100]"}, {"voxel", "[0.3, 0.4, 0.04]"}};
+    check(*run(variant("slab.toml", three_layers + fine + Settings{{"tracking", "delta"}})),
+          {{"reflected", {0.237856}},
+           {"absorbed_in.1", {0.26190, 8e-5}},
+           {"absorbed_in.2", {0.14872, 7e-5}},
+           {"absorbed_in.3", {0.23102, 11e-5}}});
   }
 
   // Mirrors at the sides fold the medium onto a line of voxels, along the beam or across it.

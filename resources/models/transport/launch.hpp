@@ -44,13 +44,14 @@ THRONG_INLINE real mean_flight(const Instance& in) {
 THRONG_INLINE Cell place(Instance& in, Walker& walker, Vector at) {
   walker.at = within_grid(at);
   const Cell cell = cell_ahead(walker.at, walker.heading);
-  walker.label = label_at(in, voxel_of(cell));
+  walker.label = label_at(in, cell);
   if constexpr (constant::delta) {
+    walker.at = short_of_upper_faces(walker.at);
     walker.flight = mean_flight(in);
   } else {
     walker.cell = cell;
     walker.at = walker.at - as_vector(cell);
-    walker.depth = math::minus_log(in.random.uniforms().x);
+    walker.depth = free_depth(next_draw(walker));
   }
   return cell;
 }
@@ -90,7 +91,7 @@ THRONG_INLINE int entry_axis(const Instance& in, Vector at, Cell cell, Vector he
     const bool downwards = heading[axis] < 0;
     if (heading[axis] == 0 || at[axis] != real(cell[axis] + (downwards ? 1 : 0))) continue;
     const Cell behind = neighbour(cell, axis, downwards);
-    if (in_grid(behind) ? is_outside(label_at(in, voxel_of(behind)))
+    if (in_grid(behind) ? is_outside(label_at(in, behind))
                         : !is_mirror(in, face_of(axis, downwards))) {
       entry = axis;
     }
@@ -101,14 +102,16 @@ THRONG_INLINE int entry_axis(const Instance& in, Vector at, Cell cell, Vector he
 THRONG_INLINE void launch_from_source(Instance& in, Walker& walker) {
   using Source = choice::source;
   constexpr Source source = Parameters::source;
+  walker.counter = in.random.words();
+  walker.counter.x = 0;
   walker.weight = 1;
   walker.heading = {in.tables.heading_x, in.tables.heading_y, in.tables.heading_z};
   Vector at = source_low(in);
   if constexpr (source != Source::pencil) {
-    const Uniforms<real> draw = in.random.uniforms();
+    const Words draw = next_draw(walker);
     if constexpr (source == Source::disc) {
-      const real radius = in.tables.source_radius * root(draw.x);
-      at = at + deflected(walker.heading, 0, draw.y) * voxels_per_length(in) * radius;
+      const real radius = in.tables.source_radius * math::fast_sqrt(real(to_uniform(draw.x)));
+      at = at + across(walker.heading, to_uniform(draw.y)) * voxels_per_length(in) * radius;
     } else {
       walker.heading = isotropic(draw.x, draw.y);
     }
@@ -128,7 +131,7 @@ THRONG_INLINE void launch_from_source(Instance& in, Walker& walker) {
 
 /// By reciprocity, the flux at a point is the track length in the source of walks from that point.
 THRONG_INLINE void launch_from_detector(Instance& in, Walker& walker) {
-  const Uniforms<real> draw = in.random.uniforms();
+  const Words draw = next_draw(walker);
   walker.weight = 1;
   walker.path = 0;
   walker.slot = 0;

@@ -6,7 +6,7 @@
 namespace transport {
 
 /// The walkers' numbers times the golden ratio fill (0, 1) evenly, and cost no random number.
-THRONG_INLINE real dither(const Instance& in) { return to_uniform(u32(in.replica) * 0x9E3779B9U); }
+THRONG_INLINE real dither(const Instance& in) { return to_uniform(u32(in.replica) * golden); }
 
 THRONG_INLINE void detect(Instance& in, int detector, int bin, real score) {
   const real reading = score * in.tables.detector_scale[detector];

@@ -80,7 +80,6 @@ THRONG_INLINE void step_across(Instance& in, Walker& walker, int axis, int label
 THRONG_INLINE int track_rays(Instance& in, Walker& walker) {
   Medium medium = medium_of(in, walker.label);
   for (int event = 0; event < constant::events_per_step; ++event) {
-    ++walker.events;
     const Exit face = exit_from(in, walker, {1, 1, 1});
     const real to_scatter = medium.mus > tiny ? walker.depth * math::reciprocal(medium.mus) : huge;
     const real edge = real(walker.slot + 1) * in.tables.slot_path;
@@ -94,11 +93,12 @@ THRONG_INLINE int track_rays(Instance& in, Walker& walker) {
     if constexpr (constant::timed) walker.path += distance * medium.n;
 
     if (distance == face.distance) {
+      ++walker.counter.x;
       const bool upwards = walker.heading[face.axis] > 0;
       walker.at.set(face.axis, upwards ? 1 : 0);
       const Cell next = neighbour(walker.cell, face.axis, upwards);
       if (!in_grid(next)) return face.axis;
-      const int label = label_at(in, voxel_of(next));
+      const int label = label_at(in, next);
       if (!constant::uniform && label != walker.label) {
         const Medium beyond = medium_of(in, label);
         if (is_outside(label) || is_outside(walker.label)) return face.axis;
@@ -107,9 +107,9 @@ THRONG_INLINE int track_rays(Instance& in, Walker& walker) {
       }
       step_across(in, walker, face.axis, label);
     } else if (distance == to_scatter) {
-      const Uniforms<real> draw = in.random.uniforms();
-      walker.depth = math::minus_log(draw.x);
-      walker.heading = scattered(walker.heading, medium.g, draw.z, draw.w);
+      const Words draw = next_draw(walker);
+      walker.depth = free_depth(draw);
+      walker.heading = scattered(walker.heading, medium.g, draw);
     } else if (++walker.slot == constant::slots) {
       end_late(in, walker);
       break;
@@ -124,6 +124,7 @@ THRONG_INLINE int cut_flight(Instance& in, Walker& walker, real n) {
   const Exit face = exit_from(in, walker, as_vector(grid_size()));
   walker.at = within_grid(ahead(in, walker, face.distance));
   walker.at.set(face.axis, walker.heading[face.axis] > 0 ? real(grid_size()[face.axis]) : 0);
+  walker.at = short_of_upper_faces(walker.at);
   if constexpr (constant::timed) walker.path += face.distance * n;
   if (!constant::timed || walker.path < in.tables.path_limit) return face.axis;
   end_late(in, walker);
@@ -134,36 +135,35 @@ THRONG_INLINE int cut_flight(Instance& in, Walker& walker, real n) {
 THRONG_INLINE int track_deltas(Instance& in, Walker& walker) {
   Medium medium = medium_of(in, in.tables.first_label);
   const real n = medium.n;
+  const Vector reach = voxels_per_length(in) * walker.flight;
+  const real path_reach = walker.flight * n;
   bool cut = false;
   for (int event = 0; event < constant::events_per_step; ++event) {
-    ++walker.events;
-    const Uniforms<real> draw = in.random.uniforms();
-    const real distance = math::minus_log(draw.x) * walker.flight;
-    const Vector to = ahead(in, walker, distance);
-    const real path = constant::timed ? walker.path + distance * n : 0;
-    cut = (to.x < 0) | (to.y < 0) | (to.z < 0) | (to.x > length::x) | (to.y > length::y) |
-          (to.z > length::z) | (constant::timed && path >= in.tables.path_limit);
+    const Words draw = next_draw(walker);
+    const real depth = free_depth(draw);
+    const Vector to = walker.at + walker.heading * reach * depth;
+    const real path = constant::timed ? walker.path + depth * path_reach : 0;
+    const Cell cell{int(floor(to.x)), int(floor(to.y)), int(floor(to.z))};
+    cut = !in_grid(cell) | (constant::timed && path >= in.tables.path_limit);
     if (cut) break;
     walker.at = to;
     walker.path = path;
     if constexpr (constant::slots > 1) {
       walker.slot = math::min(int(path * in.tables.slots_per_path), constant::slots - 1);
     }
-    const int voxel =
-        voxel_of({math::min(int(to.x), length::x - 1), math::min(int(to.y), length::y - 1),
-                  math::min(int(to.z), length::z - 1)});
-    const int label = label_at(in, voxel);
+    const int label = label_at(in, cell);
     const real track = walker.weight * walker.flight;
-    score_track(in, walker, voxel, track);
+    score_track(in, walker, voxel_of(cell), track);
     if constexpr (!constant::uniform) {
       change_label(in, walker, label);
       medium = medium_of(in, label);
     }
-    score_absorbed(walker, medium.mua * track);
-    walker.weight = math::fast_max(walker.weight - medium.mua * track, real(0));
-    if (draw.y * math::fast_max(1 - medium.mua * walker.flight, real(0)) <
-        medium.mus * walker.flight) {
-      walker.heading = scattered(walker.heading, medium.g, draw.z, draw.w);
+    const real absorbed = math::min(medium.mua * walker.flight, real(1));
+    score_absorbed(walker, walker.weight * absorbed);
+    walker.weight -= walker.weight * absorbed;
+    if (constant::always_scatters ||
+        real(draw.y) * real(0x1p-32) * (1 - absorbed) < medium.mus * walker.flight) {
+      walker.heading = scattered(walker.heading, medium.g, draw);
     }
     if (walker.weight < in.tables.weight_cut) break;
   }

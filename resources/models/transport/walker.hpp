@@ -1,6 +1,7 @@
 // A walker, and the grid and materials that it moves through.
 #pragma once
 
+#include "layout.hpp"
 #include "optics.hpp"
 
 namespace transport {
@@ -40,8 +41,17 @@ struct Walker {
   /// 0 for the walk from the source, then k for the walk from point detector k.
   int leg;
   bool ended;
-  u32 events;
+  /// The counter of its random numbers, whose first word counts its events: see `next_draw`.
+  Words counter;
 };
+
+/// The walker's own stream supplies 96 bits of the counter, so Philox's key can be a constant. That
+/// takes a third off its cost.
+THRONG_INLINE Words next_draw(Walker& walker) {
+  ++walker.counter.x;
+  return philox(walker.counter, 0);
+}
+THRONG_INLINE real next_uniform(Walker& walker) { return to_uniform(next_draw(walker).x); }
 
 struct Medium {
   real mua, mus, g, n;
@@ -69,13 +79,17 @@ THRONG_INLINE Vector voxels_per_length(const Instance& in) {
   return {in.tables.per_length_x, in.tables.per_length_y, in.tables.per_length_z};
 }
 THRONG_INLINE int voxel_of(Cell cell) { return (cell.z * length::y + cell.y) * length::x + cell.x; }
-THRONG_INLINE int label_at(const Instance& in, int voxel) {
-  return constant::uniform ? in.tables.first_label : in.tables.labels[voxel];
+THRONG_INLINE int label_at(const Instance& in, Cell cell) {
+  if constexpr (constant::uniform) return in.tables.first_label;
+  if constexpr (!constant::bricked) return in.tables.labels[voxel_of(cell)];
+  const Triple<u32> at{u32(cell.x), u32(cell.y), u32(cell.z)};
+  const u32 brick = brick_of(at.x, at.y, at.z, length::x, length::y);
+  return in.tables.labels[u32(in.tables.brick_starts[brick]) + place_in_brick(at.x, at.y, at.z)];
 }
 
 THRONG_INLINE bool in_grid(Cell cell) {
-  return u32(cell.x) < u32(length::x) && u32(cell.y) < u32(length::y) &&
-         u32(cell.z) < u32(length::z);
+  return (u32(cell.x) < u32(length::x)) & (u32(cell.y) < u32(length::y)) &
+         (u32(cell.z) < u32(length::z));
 }
 THRONG_INLINE Cell neighbour(Cell cell, int axis, bool upwards) {
   cell.set(axis, cell[axis] + (upwards ? 1 : -1));
@@ -84,6 +98,12 @@ THRONG_INLINE Cell neighbour(Cell cell, int axis, bool upwards) {
 THRONG_INLINE Vector within_grid(Vector at) {
   return {clamped<real>(at.x, 0, length::x), clamped<real>(at.y, 0, length::y),
           clamped<real>(at.z, 0, length::z)};
+}
+/// Delta tracking counts a point on an upper face as outside, so a walker stays just short of one.
+THRONG_INLINE Vector short_of_upper_faces(Vector at) {
+  constexpr real nearly = 1 - (sizeof(real) == sizeof(float) ? 0x1p-24 : 0x1p-53);
+  return {math::min(at.x, length::x * nearly), math::min(at.y, length::y * nearly),
+          math::min(at.z, length::z * nearly)};
 }
 /// The outer faces count x-, x+, y-, y+, z-, z+.
 THRONG_INLINE int face_of(int axis, bool upper) { return 2 * axis + (upper ? 1 : 0); }

@@ -15,16 +15,16 @@ VOXEL = "[{kind='box', from=[29, 29, 5], to=[30, 30, 6]}]"
 
 class Case(NamedTuple):
     walkers: float
-    # Atomic sums for one walker, as Nsight Compute counts them (lts__t_sectors_op_red).
+    # Atomic sums for one walker, as Nsight Compute counts them (l1tex__t_sectors_pipe_lsu_mem_global_op_red).
     sums: float
     # A name, Throng's output and the target.
     tallies: list[tuple[str, str, float]]
 
 
 CASES = {
-    "cube60": Case(2e9, 56, [("absorbed", "absorbed", 4), ("one voxel", "detector.1", 2)]),
+    "cube60": Case(2e9, 36, [("absorbed", "absorbed", 4), ("one voxel", "detector.1", 2)]),
     "cube60b": Case(1.2e9, 90, [("absorbed", "absorbed", 2), ("one voxel", "detector.1", 2)]),
-    "skinvessel": Case(1e9, 30, [("the vessel", "absorbed_in.2", 4)]),
+    "skinvessel": Case(1e9, 31, [("the vessel", "absorbed_in.2", 4)]),
 }
 
 

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
+#include <unordered_map>
 
+#include "../layout.hpp"
 #include "shapes.hpp"
 
 namespace transport {
@@ -13,6 +16,9 @@ namespace {
 
 using throng::Refusal;
 using throng::Setup;
+
+/// About as many as the first cache of a GPU holds.
+constexpr std::size_t cached_labels = std::size_t{1} << 18;
 
 /// Also refuses a map that is too large, before any time is spent on its voxels.
 void read_size(const Setup& setup, Grid& grid) {
@@ -88,12 +94,44 @@ void paint_shapes(Setup& setup, Grid& grid, std::size_t materials) {
     const Shape shape(fields, fields.choice("kind", shape_kinds()));
     fields.refuse_unused();
     bool painted = false;
-    shape.each_voxel(grid, [&](std::size_t voxel) {
-      grid.labels[voxel] = label;
+    shape.each_run(grid, [&](std::size_t first, std::size_t count) {
+      std::fill_n(&grid.labels[first], count, label);
       painted = true;
     });
     if (!painted) setup.warn(fmt::format("Shape {} covers the centre of no voxel.", number));
   }
+}
+
+struct Bricks {
+  /// Where each brick's labels start.
+  std::vector<int> starts;
+  std::vector<std::uint8_t> labels;
+};
+
+Bricks bricks_of(const Grid& grid) {
+  using throng::u32;
+  const auto [width, depth, height] = grid.size;
+  Bricks bricks;
+  std::unordered_map<std::string, int> known;
+  std::string brick;
+  const auto add = [&](u32 x, u32 first_y, u32 first_z) {
+    brick.assign(std::size_t{brick_side} * brick_side * brick_side, 0);
+    for (u32 z = first_z; z < first_z + brick_side && z < height; ++z) {
+      for (u32 y = first_y; y < first_y + brick_side && y < depth; ++y) {
+        std::memcpy(&brick[place_in_brick(x, y, z)], &grid.labels[(z * depth + y) * width + x],
+                    std::min<std::size_t>(brick_side, width - x));
+      }
+    }
+    const auto [entry, is_new] = known.try_emplace(brick, static_cast<int>(bricks.labels.size()));
+    if (is_new) bricks.labels.insert(bricks.labels.end(), brick.begin(), brick.end());
+    bricks.starts.push_back(entry->second);
+  };
+  for (u32 z = 0; z < height; z += brick_side) {
+    for (u32 y = 0; y < depth; y += brick_side) {
+      for (u32 x = 0; x < width; x += brick_side) add(x, y, z);
+    }
+  }
+  return bricks;
 }
 
 }  // namespace
@@ -134,12 +172,29 @@ Grid build_grid(Setup& setup, std::size_t materials) {
   grid.voxel = point_of(setup, "voxel");
   paint_shapes(setup, grid, materials);
   grid.counts.resize(materials + 1);
-  for (const std::uint8_t label : grid.labels) ++grid.counts[label];
+  for (auto run = grid.labels.begin(); run != grid.labels.end();) {
+    const auto end =
+        std::find_if(run, grid.labels.end(), [&](auto label) { return label != *run; });
+    grid.counts[*run] += static_cast<std::size_t>(end - run);
+    run = end;
+  }
   if (grid.present().empty()) {
     throw Refusal(setup.has_input("volume") ? setup.input_place("volume") : setup.place("shapes"),
                   "every voxel has label 0, which is the outside");
   }
   return grid;
+}
+
+void set_labels(Setup& setup, const Grid& grid) {
+  const bool uniform = grid.present().size() == 1 && !grid.has_outside();
+  // A small grid is cached as it is, and a thin one would be mostly padding.
+  const bool bricked = !uniform && grid.voxels() > cached_labels &&
+                       std::ranges::min(grid.size) >= std::size_t{4} * brick_side;
+  const Bricks bricks = bricked ? bricks_of(grid) : Bricks{};
+  setup.set_constant("uniform", uniform ? 1 : 0);
+  setup.set_constant("bricked", bricked ? 1 : 0);
+  setup.set_table("brick_starts", bricks.starts);
+  setup.set_table("labels", uniform || bricked ? bricks.labels : grid.labels);
 }
 
 Point point_of(const Setup& setup, const std::string& parameter) {

@@ -32,6 +32,9 @@ struct Grid {
 
 [[nodiscard]] Grid build_grid(throng::Setup& setup, std::size_t materials);
 
+/// Gives the source the labels, in the form that `label_at` reads.
+void set_labels(throng::Setup& setup, const Grid& grid);
+
 /// A parameter with a value for each axis.
 [[nodiscard]] Point point_of(const throng::Setup& setup, const std::string& parameter);
 /// Gives the source `NAME_x`, `NAME_y` and `NAME_z`.

@@ -66,12 +66,10 @@ void prepare_grid(Setup& setup, const Scene& scene) {
   set_point(setup, "voxel", grid.voxel);
   set_point(setup, "per_length", {1 / grid.voxel[0], 1 / grid.voxel[1], 1 / grid.voxel[2]});
   const std::vector<int> present = grid.present();
-  const bool uniform = present.size() == 1 && !grid.has_outside();
-  setup.set_constant("uniform", uniform ? 1 : 0);
+  set_labels(setup, grid);
   setup.set_constant("has_outside", grid.has_outside() ? 1 : 0);
   setup.set_int("first_label", present[0]);
   setup.set_int("mirrors", scene.mirrors);
-  setup.set_table("labels", std::span(grid.labels).first(uniform ? 0 : grid.voxels()));
   std::vector<int> is_present(grid.counts.size());
   for (const int label : present) is_present[label] = 1;
   setup.set_table("present", is_present);
@@ -229,7 +227,9 @@ void throng_prepare(throng::Setup& setup) {
   setup.set_real("survival", setup.number("roulette_survival"));
   setup.set_int("event_limit", static_cast<int>(setup.number("event_limit")));
   // More events spread the cost of starting walkers, and leave a dead one's thread idle for longer.
-  setup.set_constant("events_per_step", 12);
+  setup.set_constant("events_per_step", 16);
+  const bool dense = scene.grid.present().size() == 1 && !bulk.varies && bulk.majorant >= sparsest;
+  setup.set_constant("always_scatters", dense ? 1 : 0);
   // With 64, spills cost more than the extra threads gain.
   if (!setup.double_precision()) setup.set_register_limit(80);
   prepare_tallies(setup, scene, detectors, timing,

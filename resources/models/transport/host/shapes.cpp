@@ -106,6 +106,13 @@ bool Shape::within_radius(const Point& point, double slack) const {
 }
 
 void Shape::each_voxel(const Grid& grid, const std::function<void(std::size_t)>& visit) const {
+  each_run(grid, [&](std::size_t first, std::size_t count) {
+    for (std::size_t voxel = first; voxel < first + count; ++voxel) visit(voxel);
+  });
+}
+
+void Shape::each_run(const Grid& grid,
+                     const std::function<void(std::size_t, std::size_t)>& visit) const {
   std::array<std::size_t, 3> first{};
   std::array<std::size_t, 3> end{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -121,11 +128,15 @@ void Shape::each_voxel(const Grid& grid, const std::function<void(std::size_t)>&
   };
   for (std::size_t z = first[2]; z < end[2]; ++z) {
     for (std::size_t y = first[1]; y < end[1]; ++y) {
-      for (std::size_t x = first[0]; x < end[0]; ++x) {
-        if (radius_ == 0 || within_radius({centre(0, x), centre(1, y), centre(2, z)}, slack)) {
-          visit((z * grid.size[1] + y) * grid.size[0] + x);
-        }
-      }
+      const auto inside = [&](std::size_t x) {
+        return radius_ == 0 || within_radius({centre(0, x), centre(1, y), centre(2, z)}, slack);
+      };
+      // Every shape is convex, so it takes one stretch of a row.
+      std::size_t from = first[0];
+      std::size_t to = end[0];
+      while (from < to && !inside(from)) ++from;
+      while (from < to && !inside(to - 1)) --to;
+      if (from < to) visit((z * grid.size[1] + y) * grid.size[0] + from, to - from);
     }
   }
 }

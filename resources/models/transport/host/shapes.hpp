@@ -55,6 +55,8 @@ class Shape {
 
   /// Visits each voxel whose centre is inside or on the shape.
   void each_voxel(const Grid& grid, const std::function<void(std::size_t)>& visit) const;
+  /// The same, a row at a time: its first voxel, and how many.
+  void each_run(const Grid& grid, const std::function<void(std::size_t, std::size_t)>& visit) const;
 
  private:
   [[nodiscard]] bool within_radius(const Point& point, double slack) const;

@@ -15,9 +15,9 @@ inline constexpr int count = Parameters::count;
 /// The particles and the padding after them, which is parked out of every range.
 inline constexpr int places = padded(count, Team::lanes);
 inline constexpr real parked = 1e5;
-/// Whether moves go through screen.hpp first.
+/// Whether moves go through screen.hpp. In a small box, most pairs are in range.
 inline constexpr bool screened = Parameters::potential == choice::potential::lennard_jones &&
-                                 sizeof(real) > sizeof(float);
+                                 sizeof(real) > sizeof(float) && count >= least_screened;
 
 /// A pass over all particles goes a row at a time. A team has one in each lane, and a lone thread
 /// takes many, since each row starts by loading all partners.
@@ -56,26 +56,28 @@ struct Box {
     const double grain = ldexp(1.0, ilogb(edge) - digits);
     return {real(rint(edge / 2 / grain) * grain), real(grain)};
   }
-  /// On each axis. The screen needs the whole box to lie between two neighbouring powers of two.
-  [[nodiscard]] THRONG_INLINE real centre() const { return screened ? grain * real(0x3p50) : 0; }
-  [[nodiscard]] THRONG_INLINE Point middle() const { return {centre(), centre(), centre()}; }
-  [[nodiscard]] THRONG_INLINE real snap(real x) const { return rint(x / grain) * grain; }
+  [[nodiscard]] THRONG_INLINE real snap(real x) const {
+    return rint(x * math::reciprocal(grain)) * grain;
+  }
   /// For an x within one edge of the centre.
   [[nodiscard]] THRONG_INLINE real wrap(real x) const {
-    return x >= centre() + half ? x - 2 * half : x < centre() - half ? x + 2 * half : x;
+    return x >= half ? x - 2 * half : x < -half ? x + 2 * half : x;
   }
   [[nodiscard]] THRONG_INLINE Point shifted(Point from, Point by) const {
     return {wrap(from.x + snap(by.x)), wrap(from.y + snap(by.y)), wrap(from.z + snap(by.z))};
   }
   /// The point half an edge away on each axis. A point is its antipode's antipode.
   [[nodiscard]] THRONG_INLINE Point antipode(Point p) const {
-    const auto across = [&](real x) { return x < centre() ? x + half : x - half; };
+    const auto across = [&](real x) { return x < 0 ? x + half : x - half; };
     return {across(p.x), across(p.y), across(p.z)};
   }
 };
 
 /// Spread arrays are dealt out across the lanes, so that a row lies in each lane's first place.
 THRONG_INLINE int offset_of(Slot slot) { return slot.local * Team::lanes + Team{}.lane(); }
+
+/// The particle at an offset, when all are turned round so that `first` comes first.
+THRONG_INLINE int index_of(int offset, int first) { return int(u32(first + offset) % places); }
 
 /// The place of a row's member m, in the lane that holds it.
 THRONG_INLINE Slot slot_of(int m) { return {row_length > Team::lanes ? m / Team::lanes : 0, 0}; }
@@ -84,23 +86,23 @@ THRONG_INLINE bool holds(int m) {
 }
 
 /// `Size` positions in the team's registers.
-template <int Size>
+template <int Size, class T = real>
 struct Positions {
-  Spread<real, Size> x, y, z;
+  Spread<T, Size> x, y, z;
 
-  THRONG_INLINE Point operator[](Slot slot) const { return {x[slot], y[slot], z[slot]}; }
-  THRONG_INLINE void set(Slot slot, Point p) {
+  THRONG_INLINE Triple<T> operator[](Slot slot) const { return {x[slot], y[slot], z[slot]}; }
+  THRONG_INLINE void set(Slot slot, Triple<T> p) {
     x[slot] = p.x;
     y[slot] = p.y;
     z[slot] = p.z;
   }
   /// Puts member m out of every range, so that it does not meet itself. `unpark` needs the result.
-  [[nodiscard]] THRONG_INLINE real park(int m) {
-    const real kept = x[slot_of(m)];
-    x[slot_of(m)] = holds(m) ? parked : kept;
+  [[nodiscard]] THRONG_INLINE T park(int m) {
+    const T kept = x[slot_of(m)];
+    x[slot_of(m)] = holds(m) ? T(parked) : kept;
     return kept;
   }
-  THRONG_INLINE void unpark(int m, real kept) { x[slot_of(m)] = kept; }
+  THRONG_INLINE void unpark(int m, T kept) { x[slot_of(m)] = kept; }
 };
 
 /// All particles in the team's registers, turned round so that a row comes first. The place of a
@@ -111,23 +113,19 @@ struct Partners {
 
   THRONG_INLINE Partners(const Particle* particles, int first) {
     Team{}.each<places>([&](Slot slot) {
-      const Particle particle = particles[index_of(slot, first)];
+      const Particle particle = particles[index_of(offset_of(slot), first)];
       at.set(slot, particle.at);
       energy[slot] = particle.energy;
     });
   }
   THRONG_INLINE void store_energies(Particle* particles, int first) const {
-    Team{}.each<places>([&](Slot slot) { particles[index_of(slot, first)].energy = energy[slot]; });
+    Team{}.each<places>(
+        [&](Slot slot) { particles[index_of(offset_of(slot), first)].energy = energy[slot]; });
   }
 
   /// Member m's energy in the lane that holds it, and 0 in the others.
   [[nodiscard]] THRONG_INLINE real own_energy(int m) const {
     return holds(m) ? energy[slot_of(m)] : 0;
-  }
-
- private:
-  static THRONG_INLINE int index_of(Slot slot, int first) {
-    return int(u32(first + offset_of(slot)) % places);
   }
 };
 

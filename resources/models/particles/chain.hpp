@@ -11,13 +11,29 @@ inline constexpr int pair_kinds = alternating ? 2 : 1;
 inline constexpr int spare_bins = 8;
 
 /// One particle's turn. `to` and `from` are antipodes, and `end` is the new position itself.
-struct alignas(4 * sizeof(real)) Move {
+struct alignas(16) Move {
   Point to;
   /// The move is accepted if the sum of pair terms rises by less.
   real allowance;
   Point from;
-  alignas(4 * sizeof(real)) Point end;
+  alignas(16) Point end;
 };
+
+/// The same in floats, for the screen.
+struct alignas(16) RoughMove {
+  Triple<float> to;
+  float allowance;
+};
+
+/// The particles, and a list of those that a screened move may reach, by their offsets in its row.
+template <int Places>
+struct Store {
+  Particle particles[Places];
+  unsigned short near[screened ? Places : 1];
+};
+/// A screened move reaches for particles one by one, so they stay on the chip if any GPU has room.
+inline constexpr bool stored_on_chip =
+    screened && Team::lanes > 1 && Team::lanes <= 128 && places <= 1024;
 
 /// The samples by which mixing is judged, less the first of them, so that squares keep their
 /// digits.
@@ -55,24 +71,28 @@ struct Totals {
 };
 
 struct Workspace {
-  Particle particles[places];
+  Store<stored_on_chip ? 1 : places> store;
   StructureFactor structure;
   u64 pair_counts[pair_kinds][length::r];
   real block_means[most_blocks];
 };
 static_assert(sizeof(Workspace) <= constant::workspace_bytes);
 
+struct SharedMemory {
+  Move moves[row_length];
+  RoughMove rough_moves[screened ? row_length : 1];
+  Store<stored_on_chip ? places : 1> store;
+  Totals totals;
+  /// Emptied into the workspace before they can overflow.
+  u32 pair_counts[pair_kinds][length::r + spare_bins];
+};
+
 /// A pass over the particles, which takes a step for each row.
 enum class Pass : int { refresh, moves, pairs, ghosts };
 
 }  // namespace particles
 
-struct Shared {
-  particles::Move moves[particles::row_length];
-  particles::Totals totals;
-  /// Emptied into the workspace before they can overflow.
-  throng::u32 pair_counts[particles::pair_kinds][throng::length::r + particles::spare_bins];
-};
+struct Shared : particles::SharedMemory {};
 
 struct State {
   particles::Box box;
@@ -91,6 +111,14 @@ struct State {
 namespace particles {
 
 THRONG_INLINE Workspace& workspace(const Instance& in) { return *in.workspace<Workspace>(); }
+THRONG_INLINE auto& store_of(const Instance& in) {
+  if constexpr (stored_on_chip) {
+    return in.shared.store;
+  } else {
+    return workspace(in).store;
+  }
+}
+THRONG_INLINE Particle* particles_of(const Instance& in) { return store_of(in).particles; }
 
 /// In (-1, 1), and as likely as its negative.
 THRONG_INLINE real symmetric(u32 word) { return real(int(word | 1)) * real(0x1p-31); }

@@ -10,6 +10,8 @@ inline constexpr int largest_wave_squared = 38;
 inline constexpr int wave_count = 510;
 /// Ewald's splitting parameter times the cutoff.
 inline constexpr double ewald_damping = 3;
+/// The fewest particles whose moves are screened in floats.
+inline constexpr int least_screened = 200;
 /// The widest team. Tables are padded to it.
 inline constexpr int most_lanes = 512;
 

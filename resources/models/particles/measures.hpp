@@ -27,7 +27,7 @@ THRONG_INLINE void measure_pair_row(Instance& in, State& chain) {
   const int length = take_row(chain, pair_row_length, count);
   const Box box = chain.box;
   const Potential potential = chain.potential;
-  const Particle* particles = workspace(in).particles;
+  const Particle* particles = particles_of(in);
   const real bins_per_length = 1 / in.p.g_bin;
 
   Positions<window> others;
@@ -112,12 +112,12 @@ THRONG_INLINE void insert_ghost_row(Instance& in, State& chain) {
   const Random random = in.random.fork(1);
   in.team.each(length, [&](int m) {
     const Words words = random.words_at(u64(chain.sweep) * in.p.insertions + first + m);
-    const auto anywhere = [&](u32 word) { return box.centre() + box.half * symmetric(word); };
+    const auto anywhere = [&](u32 word) { return box.half * symmetric(word); };
     in.shared.moves[m].to = {anywhere(words.x), anywhere(words.y), anywhere(words.z)};
   });
   in.team.sync();
 
-  const Partners partners(workspace(in).particles, 0);
+  const Partners partners(particles_of(in), 0);
   Spread<real, row_length> energy;
   Spread<int, row_length> fits;
   for (int m = 0; m < length; ++m) {

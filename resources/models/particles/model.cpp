@@ -29,8 +29,8 @@ void start(Instance& in, State& chain) {
   in.team.each(places, [&](int i) {
     const double* fractions = in.tables.start + 3 * math::min(i, count - 1);
     const auto along = [&](int axis) { return real(fractions[axis] * 2 * box.half); };
-    const Point at = box.shifted(box.middle(), {along(0), along(1), along(2)});
-    space.particles[i] = {{i < count ? at.x : parked, at.y, at.z}, 0};
+    const Point at = box.shifted({}, {along(0), along(1), along(2)});
+    particles_of(in)[i] = {{i < count ? at.x : parked, at.y, at.z}, 0};
   });
   for (int kind = 0; kind < pair_kinds; ++kind) {
     in.team.each(length::r, [&](int bin) {

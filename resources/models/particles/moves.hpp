@@ -17,13 +17,17 @@ THRONG_INLINE void draw_moves(Instance& in, const State& chain, int first, int l
                                : in.p.temperature;
   in.team.each(length, [&](int m) {
     const Words words = in.random.words_at(u64(chain.sweep) * count + first + m);
-    const Point from = workspace(in).particles[first + m].at;
+    const Point from = particles_of(in)[first + m].at;
     const Point to =
         box.shifted(from, {chain.step * symmetric(words.x), chain.step * symmetric(words.y),
                            chain.step * symmetric(words.z)});
     const real allowance = -temperature * math::log(real(to_uniform(words.w)));
     in.shared.moves[m] = {box.antipode(to), allowance / chain.potential.strength,
                           box.antipode(from), to};
+    if constexpr (screened) {
+      const Move& move = in.shared.moves[m];
+      in.shared.rough_moves[m] = {rough(move.to), float(move.allowance)};
+    }
   });
   in.team.sync();
 }
@@ -64,21 +68,30 @@ THRONG_INLINE bool try_move(Instance& in, const State& chain, Partners& partners
 THRONG_INLINE void move_row(Instance& in, State& chain) {
   const int first = chain.first;
   const int length = take_row(chain, row_length, count);
-  Particle* particles = workspace(in).particles;
+  Particle* particles = particles_of(in);
   draw_moves(in, chain, first, length);
-  Partners partners(particles, first);
-  const Screen screen(chain.box, chain.potential);
   const Move* move = in.shared.moves;
-  for (int m = 0; m < length; ++m, ++move) {
-    const real kept = partners.at.park(m);
-    const bool accepted =
-        !screen.rejects(partners, *move, m) && try_move(in, chain, partners, *move, m);
-    partners.at.unpark(m, kept);
-    chain.accepted += accepted ? 1 : 0;
-    if (accepted && holds(m)) partners.at.set(slot_of(m), move->end);
+  if constexpr (screened) {
+    Screen screen(chain, particles, first);
+    for (int m = 0; m < length; ++m, ++move) {
+      const float kept = screen.at.park(m);
+      const bool accepted = try_screened_move(in, chain, screen, first, m);
+      screen.at.unpark(m, kept);
+      chain.accepted += accepted ? 1 : 0;
+      if (accepted && holds(m)) screen.at.set(slot_of(m), rough(move->end));
+    }
+  } else {
+    Partners partners(particles, first);
+    for (int m = 0; m < length; ++m, ++move) {
+      const real kept = partners.at.park(m);
+      const bool accepted = try_move(in, chain, partners, *move, m);
+      partners.at.unpark(m, kept);
+      chain.accepted += accepted ? 1 : 0;
+      if (accepted && holds(m)) partners.at.set(slot_of(m), move->end);
+    }
+    in.team.each(length, [&](int m) { particles[first + m].at = partners.at[slot_of(m)]; });
+    if constexpr (!hard_spheres) partners.store_energies(particles, first);
   }
-  in.team.each(length, [&](int m) { particles[first + m].at = partners.at[slot_of(m)]; });
-  if constexpr (!hard_spheres) partners.store_energies(particles, first);
 }
 
 /// Works out a row's energies afresh, which sheds the rounding that updates have gathered.
@@ -88,16 +101,16 @@ THRONG_INLINE void refresh_row(Instance& in, State& chain) {
   const Box& box = chain.box;
   Workspace& space = workspace(in);
   if (ewald && first == 0) space.structure.clear();
-  Partners partners(space.particles, first);
+  Partners partners(particles_of(in), first);
   for (int m = 0; m < length; ++m) {
-    const Point at = space.particles[first + m].at;
+    const Point at = particles_of(in)[first + m].at;
     const real kept = partners.at.park(m);
     Probe probe;
     if (probe.overlaps(box, partners, box.antipode(at))) in.fail(Failure::overlap);
     const real energy =
         in.team.total(probe.lane_energy(box, chain.potential, partners, box.antipode(at), m));
     partners.at.unpark(m, kept);
-    if (holds(m)) space.particles[first + m].energy = energy;
+    if (holds(m)) particles_of(in)[first + m].energy = energy;
     if constexpr (ewald) space.structure.add(in.tables, box, at, sign_of(m, 0));
   }
 }

@@ -30,9 +30,9 @@ THRONG_INLINE void extend_trace(real* trace, const int* sweeps, int length, int&
 
 THRONG_INLINE void write_box(Instance& in, const State& chain) {
   const Box& box = chain.box;
-  const auto fraction = [&](real x) { return (x - box.centre()) / (2 * box.half) + real(0.5); };
+  const auto fraction = [&](real x) { return x / (2 * box.half) + real(0.5); };
   in.team.each(count, [&](int i) {
-    const Point at = workspace(in).particles[i].at;
+    const Point at = particles_of(in)[i].at;
     in.out.box[i][0] = fraction(at.x);
     in.out.box[i][1] = fraction(at.y);
     in.out.box[i][2] = fraction(at.z);
@@ -42,9 +42,8 @@ THRONG_INLINE void write_box(Instance& in, const State& chain) {
 /// Per particle, from the energies that the particles keep.
 THRONG_INLINE double energy_of(const Instance& in, const State& chain) {
   if constexpr (hard_spheres) return 0;
-  const Workspace& space = workspace(in);
-  double sum = in.team.sum(count, [&](int i) { return double(space.particles[i].energy); }) / 2;
-  if constexpr (ewald) sum += space.structure.energy(in.tables, chain.box);
+  double sum = in.team.sum(count, [&](int i) { return double(particles_of(in)[i].energy); }) / 2;
+  if constexpr (ewald) sum += workspace(in).structure.energy(in.tables, chain.box);
   return chain.potential.strength * sum * (1.0 / count) + in.shared.totals.energy_beyond;
 }
 

@@ -271,9 +271,10 @@ void set_team(Setup& setup, const System& system, int bins) {
   const int waves_held = system.ewald ? 2 * (wave_count / lanes + 1) : 0;
   setup.set_register_limit(std::max(words * (arrays * held_by(lanes) + waves_held + 48), 96));
 
-  const int particles = (system.count + std::max(lanes, 16)) * 4;
+  // Four numbers for each particle, and its place in the screen's list.
+  const int particles = (system.count + std::max(lanes, 16)) * 5;
   const int waves = system.ewald ? 2 * most_lanes : 2;
-  const int bytes = (particles + waves + most_blocks) * 4 * words + 2 * bins * 8 + 64;
+  const int bytes = (particles + waves + most_blocks) * 4 * words + 2 * bins * 8 + 128;
   setup.set_workspace(static_cast<std::size_t>(bytes));
   setup.set_constant("workspace_bytes", bytes);
 }

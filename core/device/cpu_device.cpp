@@ -9,6 +9,7 @@
 #include <cstring>
 #include <new>
 
+#include "core/base/pages.hpp"
 #include "core/base/shared_library.hpp"
 #include "core/device/cpu_thread.hpp"
 #include "core/device/fault.hpp"
@@ -23,7 +24,9 @@ using Range = tbb::blocked_range<std::size_t>;
 
 Memory aligned_memory(std::size_t bytes) {
   static constexpr std::align_val_t alignment{256};
-  return {static_cast<std::byte*>(::operator new(bytes, alignment)),
+  void* block = ::operator new(bytes, alignment);
+  prefer_huge_pages(block, bytes);
+  return {static_cast<std::byte*>(block),
           [](std::byte* memory) { ::operator delete(memory, alignment); }};
 }
 

@@ -17,6 +17,7 @@ constexpr std::size_t uncommitted_batches = 8;
 constexpr double urgent_slice_seconds = 0.005;
 /// A live map is read at most this many cells a second, and at most five times.
 constexpr double tally_cells_per_second = 8e6;
+constexpr double brief_reading_seconds = 0.2;
 constexpr std::uint64_t recommitted_bytes_limit = std::uint64_t{1} << 28;
 /// The least that a result keeps pinned.
 constexpr std::uint64_t result_bytes = std::uint64_t{1} << 18;
@@ -169,6 +170,11 @@ bool Evaluator::reads_tallies_now(const BatchSizer& sizer) {
   if (now < tallies_due_ || (gathered && !sizer.brief())) return false;
   // A large map is costly to read, and changes less and less.
   const double least = program_->tallies.cells / tally_cells_per_second;
+  if (tallies_due_ == 0 && least > brief_reading_seconds) {
+    // A short run should not pay for it twice.
+    tallies_due_ = now + least / 4;
+    return false;
+  }
   tallies_due_ = now + (gathered ? std::max({1.0, least, now / 2})
                                  : std::max(0.2, std::clamp(now / 2, least, 8 * least)));
   return true;

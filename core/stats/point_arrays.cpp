@@ -2,11 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
+#include "core/base/pages.hpp"
 #include "core/base/text.hpp"
 
 namespace throng {
 namespace {
+
+/// Cells that are worth a second thread.
+constexpr std::size_t large_tally = std::size_t{1} << 20;
 
 std::shared_ptr<ArraySummary> describe(const Output& output) {
   return std::make_shared<ArraySummary>(ArraySummary{.name = output.name,
@@ -17,8 +22,10 @@ std::shared_ptr<ArraySummary> describe(const Output& output) {
 }
 
 std::vector<double> scaled(std::span<const float> quanta, double factor) {
-  std::vector<double> values(quanta.begin(), quanta.end());
-  for (double& value : values) value *= factor;
+  std::vector<double> values;
+  values.reserve(quanta.size());
+  prefer_huge_pages(values.data(), quanta.size() * sizeof(double));
+  for (const float cell : quanta) values.push_back(cell * factor);
   return values;
 }
 
@@ -54,8 +61,10 @@ std::vector<std::shared_ptr<ArraySummary>> tallies_of(const Plan& plan, const Ba
     if (output.hidden) continue;
     const double factor = layout.factors[i] / layout.quanta[i];
     const auto& summary = tallies.emplace_back(describe(output));
+    auto error = std::async(output.cells > large_tally ? std::launch::async : std::launch::deferred,
+                            scaled, result.tally_error.subspan(output.first, output.cells), factor);
     summary->mean = scaled(result.tally_mean.subspan(output.first, output.cells), factor);
-    summary->error = scaled(result.tally_error.subspan(output.first, output.cells), factor);
+    summary->error = error.get();
   }
   return tallies;
 }

@@ -1,4 +1,4 @@
-// The slow rows run on a GPU, and on the CPU where THRONG_FULL_TESTS is set.
+// The slow rows run on a GPU, and on the CPU where THRONG_TEST_FULL is set.
 #include <fmt/format.h>
 
 #include <QTemporaryDir>
@@ -30,7 +30,7 @@ std::shared_ptr<const Result> run_row(Experiment experiment) {
   return run(experiment);
 }
 
-bool thorough() { return row_is_gpu() || !environment("THRONG_FULL_TESTS").empty(); }
+bool thorough() { return row_is_gpu() || !environment("THRONG_TEST_FULL").empty(); }
 
 /// Relative, for a figure under the portable draws.
 double tolerance() { return row_is_single() ? 1e-5 : 1e-9; }
@@ -164,7 +164,7 @@ class DynamicChoiceTest : public QObject {
   void kw94Converges_data() { add_devices_and_precisions(); }
   void kw94Converges() {
     THRONG_SKIP_ROW_WITHOUT_DEVICE();
-    if (converged_sets().empty()) QSKIP("this row is slow: set THRONG_FULL_TESTS");
+    if (converged_sets().empty()) QSKIP("this row is slow: set THRONG_TEST_FULL");
     for (const Converged& row : converged_sets()) {
       Experiment experiment = careers(
           fmt::format("set = '{}'\n{}", row.set, thorough() ? "draws = 32768\nagents = 50000" : ""),
@@ -195,7 +195,7 @@ class DynamicChoiceTest : public QObject {
   void kw97Converges_data() { add_devices_and_precisions(); }
   void kw97Converges() {
     THRONG_SKIP_ROW_WITHOUT_DEVICE();
-    if (!thorough()) QSKIP("this row is slow: set THRONG_FULL_TESTS");
+    if (!thorough()) QSKIP("this row is slow: set THRONG_TEST_FULL");
     const auto result = run_row(careers("set = 'kw97-published'\ndraws = 4096\nagents = 0", 8));
     int type = 0;
     for (const double expected : {215988, 146327, 102243, 190941}) {
@@ -207,7 +207,7 @@ class DynamicChoiceTest : public QObject {
   void replicasShowTheErrorOfRandomDraws_data() { add_devices_and_precisions(); }
   void replicasShowTheErrorOfRandomDraws() {
     THRONG_SKIP_ROW_WITHOUT_DEVICE();
-    if (converged_sets().empty()) QSKIP("this row is slow: set THRONG_FULL_TESTS");
+    if (converged_sets().empty()) QSKIP("this row is slow: set THRONG_TEST_FULL");
     const std::uint64_t size = thorough() ? 1024 : 128;
     for (const Converged& row : converged_sets()) {
       const auto result = run_row(careers(

@@ -44,6 +44,8 @@ class Finished:
     def rate(self) -> float:
         """Instances a second, from the first launch to the last result."""
         result = self.result
+        if result["instances"] == 0:
+            raise Absent("no instance finished in time")
         return float(result["instances"] / result["seconds"]["running"])
 
 

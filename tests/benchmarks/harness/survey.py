@@ -19,8 +19,8 @@ TITLES = (
     "MB",
 )
 PRECISIONS = ("single", "double")
-# No run goes on for longer. One that is cut short still shows its rate.
-SECONDS = 0.6
+# With the start of the device. A run that is cut short still shows its rate.
+SECONDS = 1.5
 
 
 class Subject(NamedTuple):

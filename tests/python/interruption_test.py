@@ -103,7 +103,7 @@ class InterruptionTest(unittest.TestCase):
             time.sleep(0.002)
 
     def leave_checkpoint(self, *words: str | Path) -> None:
-        running = self.start("run", *words)
+        running = self.start(*words)
         self.wait_until(self.state.exists)
         running.kill()
         running.wait()
@@ -155,12 +155,22 @@ class InterruptionTest(unittest.TestCase):
             "model = './walk'\n[study]\nkind = 'sweep'\npoints = 'points.csv'\nsize = 200_000\n"
         )
         self.call("run", experiment, "-o", "whole.h5")
-        self.leave_checkpoint(experiment, "-o", "r.h5", "--checkpoint", "0.001")
+        self.leave_checkpoint("run", experiment, "-o", "r.h5", "--checkpoint", "0.001")
         shutil.rmtree(self.folder / "own")
         two = "cpu:1,1" if DEVICE == "cpu" else "gpu:0,0"
         self.assertIn("went on from a checkpoint", self.call("resume", "r.h5", "--device", two))
         self.assertEqual(findings(self.result), findings(self.folder / "whole.h5"))
         self.assertIn("finished already", self.call("resume", "r.h5"))
+
+    def test_an_extension_is_resumed_like_a_run(self) -> None:
+        self.call("run", STUDIES["transport"], "--size", "1e5", "-o", "r.h5")
+        earlier = self.result.read_bytes()
+        more = ("extend", "r.h5", "--size", "5e6" if DEVICE == "cpu" else "1e9")
+        self.call(*more, "-o", "whole.h5")
+        self.leave_checkpoint(*more, "--checkpoint", "0.001")
+        self.assertEqual(self.result.read_bytes(), earlier)
+        self.assertIn("went on from a checkpoint", self.call("resume", "r.h5"))
+        self.assertEqual(findings(self.result), findings(self.folder / "whole.h5"))
 
     def test_a_requeued_job_goes_on_after_sigterm(self) -> None:
         done = 0
@@ -179,7 +189,7 @@ class InterruptionTest(unittest.TestCase):
                 done = result.attrs["instances"]
 
     def test_an_unusable_checkpoint_is_refused_and_left(self) -> None:
-        self.leave_checkpoint(*ENDLESS)
+        self.leave_checkpoint("run", *ENDLESS)
         good = self.state.read_bytes()
         middle = len(good) // 2
         for content, message in (
@@ -199,13 +209,13 @@ class InterruptionTest(unittest.TestCase):
 
         shutil.rmtree(self.checkpoint)
         self.assertIn("has no checkpoint", self.call("resume", "r.h5", status=2))
-        self.leave_checkpoint(*ENDLESS, "--seed", "2")
+        self.leave_checkpoint("run", *ENDLESS, "--seed", "2")
         self.state.write_bytes(good)
         self.assertIn("belongs to another run", self.call("resume", "r.h5", status=2))
         self.assertEqual(self.state.read_bytes(), good)
 
     def test_a_full_disk_leaves_the_last_checkpoint(self) -> None:
-        self.leave_checkpoint(*ENDLESS)
+        self.leave_checkpoint("run", *ENDLESS)
         good = self.state.read_bytes()
         limit = len(good) // 2
 

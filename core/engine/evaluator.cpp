@@ -55,7 +55,10 @@ void Evaluator::load(std::shared_ptr<const Program> program) {
     member.worker->load(program_, crew_->doorbell());
   }
   while (std::ranges::any_of(members, [](const Member& member) { return !member.sizer; })) {
+    // Between two programs, a study has work behind it and none under way.
+    can_save_ = loaded() && rounds_.empty();
     heed_controls();
+    can_save_ = false;
     listen();
   }
   double compile_seconds = 0;

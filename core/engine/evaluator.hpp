@@ -57,7 +57,8 @@ class Evaluator {
   [[nodiscard]] const Capacity& capacity() const { return capacity_.value(); }
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
 
-  /// Whether a heartbeat may `save`: not while devices load, or hand tallies to one another.
+  /// Whether a heartbeat may `save`: not before the first program, nor while devices hand tallies
+  /// to one another.
   [[nodiscard]] bool can_save() const { return can_save_; }
   /// Whether that will be so in a moment.
   [[nodiscard]] bool on_errand() const { return on_errand_; }

@@ -76,7 +76,8 @@ std::optional<SavedRounds> Evaluator::save(std::uint64_t most_image_bytes,
     if (is_saved(queued) && queued.round.tallies) request.tally_series = queued.tally_series;
   }
   // A call of `run` cannot be cut short, and is not worth waiting for unless it scores.
-  if (request.tally_series || program_->form != Manifest::Form::run) pack(request, impatient);
+  const bool sliced = !rounds_.empty() && program_->form != Manifest::Form::run;
+  if (request.tally_series || sliced) pack(request, impatient);
   std::optional<SavedRounds> rounds = restored_;
   for (const QueuedRound& queued : rounds_) {
     if (!rounds || !is_saved(queued)) continue;

@@ -19,11 +19,12 @@ using namespace std::chrono_literals;
 
 fs::path studies() { return fs::path(THRONG_SOURCE_DIR) / "tests/fixtures/spread"; }
 
-/// Calls `before` with each launch's number, and adds up the work that it does.
+/// Calls `before` with each launch's number, or minus each load's, and adds up the work done.
 class WatchedDevice final : public Device {
  public:
   struct Watch {
     std::function<void(int)> before = [](int) {};
+    std::atomic<int> loads = 0;
     std::atomic<int> launches = 0;
     std::atomic<double> instances = 0;
   };
@@ -40,7 +41,10 @@ class WatchedDevice final : public Device {
     return watched;
   }
 
-  Capacity load(std::shared_ptr<const Program> program) override { return device_->load(program); }
+  Capacity load(std::shared_ptr<const Program> program) override {
+    watch_->before(-++watch_->loads);
+    return device_->load(program);
+  }
   void submit(std::shared_ptr<const Batch> batch) override { device_->submit(batch); }
   [[nodiscard]] bool busy() const override { return device_->busy(); }
   Report advance() override {
@@ -112,13 +116,16 @@ class SpreadTest : public QObject {
     return fingerprint(result) + file_sha256(rows);
   }
 
-  /// On `count` watched workers. With `suspend_at`, it is suspended before that launch.
+  /// On `count` watched workers. With `suspend_at`, it is suspended there.
   std::shared_ptr<const Result> run_watched(const std::shared_ptr<const Plan>& plan, bool gpu,
                                             std::size_t count, WatchedDevice::Watch& watch,
                                             int suspend_at = 0) const {
     std::promise<Run*> started;
     watch.before = [&, run = started.get_future().share()](int launch) {
-      if (launch == suspend_at) run.get()->suspend();
+      if (launch != suspend_at) return;
+      run.get()->suspend();
+      // A load that finds its code in the cache would be over before the run looks up.
+      if (launch < 0) std::this_thread::sleep_for(1s);
     };
     std::unique_ptr<Run> run;
     Engine engine([] { return DeviceList{}; });
@@ -204,6 +211,17 @@ class SpreadTest : public QObject {
     QCOMPARE(run_watched(plan, row_is_gpu(), 1, first, 1 + whole.launches / 3)->instances, 0U);
     QCOMPARE(findings(*run_watched(plan, row_is_gpu(), 1, second)), expected);
     QVERIFY(second.instances < 0.99);
+  }
+
+  void aSuspensionWhileCompilingKeepsTheSearch() {
+    const auto plan = make_plan(read_experiment(studies() / "search.toml"));
+    WatchedDevice::Watch whole;
+    WatchedDevice::Watch first;
+    WatchedDevice::Watch second;
+    const std::string expected = findings(*run_watched(plan, false, 1, whole));
+    QCOMPARE(run_watched(plan, false, 1, first, -2)->status, Status::cancelled);
+    QCOMPARE(findings(*run_watched(plan, false, 1, second)), expected);
+    QVERIFY(second.instances < whole.instances / 2);
   }
 
   void theWorkOfASilentRankGoesToTheOthers() {

@@ -10,8 +10,11 @@
 #include <QScreen>
 #include <QSettings>
 
+#include "ui/base/dialogs.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/base/wording.hpp"
+#include "ui/charts/figure.hpp"
+#include "ui/charts/figure_export.hpp"
 #include "ui/desk/history_panel.hpp"
 #include "ui/desk/manual.hpp"
 #include "ui/desk/start_page.hpp"
@@ -117,10 +120,11 @@ QDockWidget* MainWindow::add_dock(const QString& title, QWidget* contents,
 QWidget* MainWindow::make_settings_side(Engine& engine) {
   Document& document = workspace_.document();
   auto* picker = new ModelPicker(document);
-  auto* form = new ParameterForm(document);
+  form_ = new ParameterForm(document);
+  auto* settings = new RunSettings(document, engine, [this] { form_->reveal_study(); });
   connect(picker, &ModelPicker::chosen, &workspace_, &Workspace::start_from);
-  connect(&workspace_, &Workspace::problem_found, form, &ParameterForm::reveal_problem);
-  QWidget* side = stack({picker, form, new RunSettings(document, engine)}, form);
+  connect(&workspace_, &Workspace::problem_found, form_, &ParameterForm::reveal_problem);
+  QWidget* side = stack({picker, form_, settings}, form_);
   side->setMinimumWidth(24 * fontMetrics().height());
   return side;
 }
@@ -170,6 +174,10 @@ void MainWindow::add_file_menu(RunBar::Actions& actions) {
   actions.export_table =
       add_command(menu, "export table", "Export &Table as CSV…", Qt::CTRL | Qt::SHIFT | Qt::Key_E,
                   [this] { workspace_.export_table(); });
+  add_command(menu, "export chart", "Export &Figure…", Qt::CTRL | Qt::SHIFT | Qt::Key_F, [this] {
+    if (Figure* figure = foremost_figure(*this)) return ask_to_export(*figure);
+    Q_EMIT workspace_.news("No chart is on show to export.");
+  });
   menu->addSeparator();
   add_command(menu, "quit", "&Quit", Qt::CTRL | Qt::Key_Q, [this] { close(); });
 }
@@ -186,6 +194,10 @@ void MainWindow::add_edit_menu() {
     redo->setEnabled(document.can_redo());
   });
   menu->addSeparator();
+  add_command(menu, "find", "&Find a Setting", QKeySequence::Find, [this] {
+    form_dock_->show();
+    form_->start_search();
+  });
   add_command(menu, "copy command", "Copy as &Command Line", Qt::CTRL | Qt::SHIFT | Qt::Key_C,
               [this] { workspace_.copy_command(); });
 }
@@ -246,8 +258,12 @@ void MainWindow::show_title() {
   QString name = qt(workspace_.source().filename().string());
   if (name.isEmpty()) name = titled(document.experiment().title, "Untitled");
   // Qt puts an asterisk for "[*]", and reads it doubled as itself.
-  setWindowTitle(name.replace("[*]", "[*][*]") + " [*]– Throng");
+  setWindowTitle(name.replace("[*]", "[*][*]") + "[*] – Throng");
   setWindowModified(document.modified());
+}
+
+void MainWindow::customEvent(QEvent* event) {
+  if (const auto* news = dynamic_cast<News*>(event)) Q_EMIT workspace_.news(news->sentence);
 }
 
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {

@@ -10,6 +10,7 @@
 
 namespace throng::ui {
 
+class ParameterForm;
 class ResultPane;
 class Workshop;
 
@@ -23,6 +24,7 @@ class MainWindow : public QMainWindow {
 
  protected:
   void closeEvent(QCloseEvent* event) override;
+  void customEvent(QEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
 
@@ -40,6 +42,7 @@ class MainWindow : public QMainWindow {
 
   Workspace workspace_;
   ResultPane* pane_ = nullptr;
+  ParameterForm* form_ = nullptr;
   QDockWidget* form_dock_ = nullptr;
   QDockWidget* history_dock_ = nullptr;
   Workshop* workshop_ = nullptr;

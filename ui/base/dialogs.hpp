@@ -1,6 +1,7 @@
 // Dialogs that never block, and never read their text as markup.
 #pragma once
 
+#include <QEvent>
 #include <QMessageBox>
 #include <filesystem>
 #include <functional>
@@ -13,6 +14,12 @@ using Chosen = std::function<void(const std::filesystem::path&)>;
 [[nodiscard]] QMessageBox* message_box(QWidget* parent, QMessageBox::Icon icon,
                                        const QString& text);
 void report_problem(QWidget* parent, const QString& what, const QString& why);
+
+/// A sentence for the window's bar, such as that a file has been written.
+struct News : QEvent {
+  explicit News(QString text) : QEvent(QEvent::User), sentence(std::move(text)) {}
+  QString sentence;
+};
 
 /// Asks where to write. A name without a suffix gets that of the chosen filter, such as
 /// "Tables (*.csv)". `extra` is shown under the list of files.

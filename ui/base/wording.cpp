@@ -1,6 +1,7 @@
 #include "ui/base/wording.hpp"
 
 #include <QLocale>
+#include <QRegularExpression>
 #include <cmath>
 #include <optional>
 
@@ -30,7 +31,7 @@ QString localised(const std::string& text) {
 }  // namespace
 
 double read_number(const QString& text) {
-  const QString number = text.trimmed().replace(QChar(0x2212), '-');
+  const QString number = text.trimmed().replace(QChar(0x2212), '-').remove(QChar(0x202f));
   // Nobody groups 125 as "0,125".
   const bool groups = !number.startsWith('0') && !number.startsWith("-0");
   const auto local = read_in(QLocale(), number, groups);
@@ -56,7 +57,7 @@ std::uint64_t read_count(const QString& text, std::uint64_t least, std::uint64_t
 QString exact(double value) {
   const double size = std::abs(value);
   const char format = size >= 1e-4 && size < 1e7 ? 'f' : 'g';
-  return ungrouped().toString(value, format, QLocale::FloatingPointShortest);
+  return ungrouped().toString(value, format, QLocale::FloatingPointShortest).remove('+');
 }
 
 double tidy(double value, int digits) { return QString::number(value, 'g', digits).toDouble(); }
@@ -66,7 +67,7 @@ QString rounded(double value, int digits) {
   if (std::abs(value) >= std::pow(10.0, digits) && std::abs(value) < 1e7) {
     return ungrouped().toString(value, 'f', 0);
   }
-  return ungrouped().toString(value, 'g', digits);
+  return ungrouped().toString(value, 'g', digits).remove('+');
 }
 
 QString count_text(std::uint64_t count) {
@@ -76,6 +77,16 @@ QString count_text(std::uint64_t count) {
 }
 
 QString estimate_text(double mean, double error) { return localised(with_error(mean, error)); }
+
+QString spaced(QString figures) {
+  static const QRegularExpression whole_part(R"((?<![\d.,])\d{5,})");
+  for (auto run = whole_part.match(figures); run.hasMatch(); run = whole_part.match(figures)) {
+    for (qsizetype at = run.capturedEnd() - 3; at > run.capturedStart(); at -= 3) {
+      figures.insert(at, QChar(0x202f));
+    }
+  }
+  return figures;
+}
 
 QString duration_text(double seconds) { return localised(duration(seconds)); }
 
@@ -102,6 +113,13 @@ QString titled(const std::string& label, const std::string& name, const std::str
 QString entry_text(const Axis& axis, std::size_t index) {
   if (!axis.labels.empty()) return qt(axis.labels.at(index));
   return (rounded(axis.values.at(index), 5) + " " + qt(axis.unit)).trimmed();
+}
+
+QString series_text(const Axis& axis, std::size_t index) {
+  const QString entry = entry_text(axis, index);
+  bool bare_number = false;
+  static_cast<void>(QLocale().toDouble(entry, &bare_number));
+  return bare_number ? titled(axis.label, axis.name) + " " + entry : entry;
 }
 
 QString tooltip(const QString& text) {

@@ -30,6 +30,8 @@ namespace throng::ui {
 [[nodiscard]] QString count_text(std::uint64_t count);
 /// "131775 ± 12".
 [[nodiscard]] QString estimate_text(double mean, double error);
+/// With thin spaces in its long numbers, which read alike in every locale.
+[[nodiscard]] QString spaced(QString figures);
 [[nodiscard]] QString duration_text(double seconds);
 /// "12.3 million".
 [[nodiscard]] QString amount_text(double amount);
@@ -45,6 +47,8 @@ template <class Item>
 }
 /// An entry's label, or its value with the axis's unit.
 [[nodiscard]] QString entry_text(const Axis& axis, std::size_t index);
+/// The same, but "Detector 2" where that would be a bare number.
+[[nodiscard]] QString series_text(const Axis& axis, std::size_t index);
 /// Text for a tooltip, which Qt would otherwise read as markup.
 [[nodiscard]] QString tooltip(const QString& text);
 

@@ -21,7 +21,19 @@ int widest_label(const PlacedAxis& axis, const QFontMetrics& metrics) {
 
 void draw_centred(QPainter& painter, QPointF centre, const QString& text, double room) {
   painter.drawText(QRectF(centre, QSizeF(0, 0)), Qt::AlignCenter | Qt::TextDontClip,
-                   painter.fontMetrics().elidedText(text, Qt::ElideMiddle, qRound(room)));
+                   painter.fontMetrics().elidedText(text, Qt::ElideRight, qRound(room)));
+}
+
+/// In smaller type, before any of it is left out.
+void draw_axis_title(QPainter& painter, QPointF centre, const QString& title, double room) {
+  constexpr double least_scale = 0.75;
+  QFont font = painter.font();
+  const double share = room / (painter.fontMetrics().horizontalAdvance(title) + 8);
+  if (share < 1 && font.pointSizeF() > 0) {
+    font.setPointSizeF(font.pointSizeF() * std::max(share, least_scale));
+    painter.setFont(font);
+  }
+  draw_centred(painter, centre, title, room);
 }
 
 }  // namespace
@@ -84,7 +96,10 @@ void draw_upright_axis(QPainter& painter, const QRectF& area, const PlacedAxis& 
   painter.translate(edge + outward * (upright_room(axis, metrics) - metrics.height() / 2.0),
                     area.center().y());
   painter.rotate(-90);
-  draw_centred(painter, {}, axis.title, area.height() + 2 * metrics.height());
+  // A long title reaches further down than up, where the legend is.
+  const double line = metrics.height();
+  const bool reaches = metrics.horizontalAdvance(axis.title) > area.height();
+  draw_axis_title(painter, {reaches ? -line / 2 : 0, 0}, axis.title, area.height() + 2 * line);
   painter.restore();
 }
 
@@ -102,7 +117,8 @@ void draw_bottom_axis(QPainter& painter, const QRectF& area, const PlacedAxis& a
                  area.width());
   }
   painter.setPen(colour(QPalette::Text));
-  draw_centred(painter, {area.center().x(), labels + gap + line}, axis.title, area.width() + line);
+  draw_axis_title(painter, {area.center().x(), labels + gap + line}, axis.title,
+                  area.width() + line);
   painter.restore();
 }
 

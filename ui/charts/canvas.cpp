@@ -96,6 +96,12 @@ class ChartsCanvas final : public QChartView, public Canvas {
   [[nodiscard]] QWidget* widget() override { return this; }
   [[nodiscard]] const Projection& projection() const override { return projection_; }
   [[nodiscard]] Frame frame() const override { return {area_, {x_.range, y_.range}}; }
+  [[nodiscard]] QString entry_at(QPointF pixel) const override {
+    for (const auto& [trace, box] : legend()) {
+      if (has_legend() && box.contains(pixel.toPoint())) return trace->name;
+    }
+    return {};
+  }
   [[nodiscard]] QSize sizeHint() const override { return {300, 200}; }
 
  protected:
@@ -130,11 +136,11 @@ class ChartsCanvas final : public QChartView, public Canvas {
   void drawForeground(QPainter* painter, const QRectF& /*rect*/) override {
     draw_title(*painter, width(), plot_.title);
     painter->setFont(scaled_font(0.9));
+    if (has_legend()) draw_legend(*painter);
     if (projection_.points == 0) {
       draw_notice(*painter, size(), plot_.if_empty);
       return;
     }
-    draw_legend(*painter);
     draw_marks(*painter);
     painter->setPen(colour(muted_role));
     for (const Note& note : plot_.notes) {
@@ -153,6 +159,9 @@ class ChartsCanvas final : public QChartView, public Canvas {
     QRect box;
   };
 
+  [[nodiscard]] bool has_legend() const {
+    return projection_.points > 0 || std::ranges::any_of(plot_.traces, &Trace::hidden);
+  }
   [[nodiscard]] int line_height() const { return fontMetrics().height() + 2; }
 
   [[nodiscard]] QPointF to_pixels(QPointF point) const { return frame().to_pixels(point); }
@@ -278,8 +287,9 @@ class ChartsCanvas final : public QChartView, public Canvas {
         painter.setPen(pen_of(*trace, 0));
         painter.drawLine(QLineF(swatch.left(), middle, swatch.right(), middle));
       }
-      painter.setPen(colour(QPalette::Text));
+      painter.setPen(colour(trace->hidden ? muted_role : QPalette::Text));
       painter.drawText(box.adjusted(swatch_width + 5, 0, 0, 0), Qt::AlignVCenter, trace->name);
+      if (trace->hidden) painter.drawLine(QLineF(swatch.right() + 5, middle, box.right(), middle));
     }
   }
 

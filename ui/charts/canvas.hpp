@@ -15,6 +15,8 @@ class Canvas {
   virtual void show_plot(const Plot& plot, const std::optional<Region>& zoom) = 0;
   [[nodiscard]] virtual const Projection& projection() const = 0;
   [[nodiscard]] virtual Frame frame() const = 0;
+  /// The name of the legend's entry at a pixel, or nothing.
+  [[nodiscard]] virtual QString entry_at(QPointF pixel) const = 0;
   /// For a canvas that is not on the screen.
   virtual void paint_on(QPainter& painter, QSize size) = 0;
 };

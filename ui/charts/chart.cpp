@@ -3,6 +3,9 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QEvent>
+#include <QMenu>
+#include <QMouseEvent>
+#include <algorithm>
 #include <cmath>
 
 #include "core/result/result_csv.hpp"
@@ -11,6 +14,19 @@
 
 namespace throng::ui {
 
+namespace {
+
+/// Whether a legend's entry stands for a trace: as its run, its kind of mark, or its colour.
+bool stands_for(const Trace& entry, const Trace& trace) {
+  using Kind = Trace::Kind;
+  if (entry.run > 0) return trace.run == entry.run;
+  if (entry.colour < 0 || entry.kind == Kind::band)
+    return trace.kind == entry.kind && trace.run == 0;
+  return trace.colour == entry.colour;
+}
+
+}  // namespace
+
 Chart::Chart()
     : canvas_(Canvas::make()),
       log_x_(add_log_switch("log x", "Logarithmic &Horizontal Axis", &Plot::x)),
@@ -18,6 +34,62 @@ Chart::Chart()
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 0, 0, 0);
   layout->addWidget(canvas_->widget());
+  add_series_menu();
+}
+
+void Chart::add_series_menu() {
+  auto* menu = new QMenu(this);
+  add_command("series", "&Show")->setMenu(menu);
+  connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+    menu->clear();
+    for (const Trace& trace : plot_.traces) {
+      if (trace.name.isEmpty()) continue;
+      QAction* action = menu->addAction(QString(trace.name).replace('&', "&&"), this,
+                                        [this, name = trace.name] { toggle_series(name); });
+      action->setCheckable(true);
+      action->setChecked(!hidden_.contains(trace.name));
+    }
+    if (menu->isEmpty()) menu->addAction("There is one series only")->setEnabled(false);
+  });
+}
+
+void Chart::toggle_series(const QString& name) {
+  if (!hidden_.remove(name)) hidden_.insert(name);
+  zoom_changed();
+}
+
+Plot Chart::switched() const {
+  Plot plot = plot_;
+  for (const Trace& entry : plot_.traces) {
+    if (!hidden_.contains(entry.name)) continue;
+    for (Trace& trace : plot.traces) {
+      if (!stands_for(entry, trace)) continue;
+      trace.hidden = true;
+      trace.x.clear();
+    }
+    // What is left gets all of the room.
+    if (plot.y.labels.isEmpty())
+      std::erase_if(plot.y.includes, [](double end) { return end != 0; });
+    plot.if_empty = "Click a name in the legend to show it again.";
+  }
+  return plot;
+}
+
+void Chart::mousePressEvent(QMouseEvent* event) {
+  const QString name = canvas_->entry_at(event->position());
+  if (event->button() == Qt::LeftButton && !name.isEmpty()) toggle_series(name);
+  Figure::mousePressEvent(event);
+}
+
+void Chart::mouseDoubleClickEvent(QMouseEvent* event) {
+  if (canvas_->entry_at(event->position()).isEmpty()) return Figure::mouseDoubleClickEvent(event);
+  mousePressEvent(event);
+}
+
+void Chart::mouseMoveEvent(QMouseEvent* event) {
+  setCursor(canvas_->entry_at(event->position()).isEmpty() ? Qt::ArrowCursor
+                                                           : Qt::PointingHandCursor);
+  Figure::mouseMoveEvent(event);
 }
 
 QAction* Chart::add_log_switch(const char* name, const QString& text, Scale Plot::* scale) {
@@ -50,7 +122,7 @@ void Chart::set_plot(Plot plot) {
   zoom_changed();
 }
 
-void Chart::zoom_changed() { canvas_->show_plot(plot_, zoom()); }
+void Chart::zoom_changed() { canvas_->show_plot(switched(), zoom()); }
 
 qsizetype Chart::drawn_points() const { return canvas_->projection().points; }
 
@@ -58,7 +130,9 @@ Frame Chart::frame() const { return canvas_->frame(); }
 
 void Chart::paint_on(QPainter& painter, QSize size) const {
   const std::unique_ptr<Canvas> copy(Canvas::make());
-  copy->show_plot(plot_, zoom());
+  Plot plot = switched();
+  std::erase_if(plot.traces, [](const Trace& trace) { return trace.hidden; });
+  copy->show_plot(plot, zoom());
   copy->paint_on(painter, size);
 }
 

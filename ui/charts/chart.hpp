@@ -1,6 +1,7 @@
 // Draws a Plot.
 #pragma once
 
+#include <QSet>
 #include "ui/charts/figure.hpp"
 
 namespace throng::ui {
@@ -26,12 +27,20 @@ class Chart : public Figure {
 
  protected:
   void changeEvent(QEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
 
  private:
   void zoom_changed() override;
+  void add_series_menu();
+  void toggle_series(const QString& name);
+  /// The plot without the series that are switched off.
+  [[nodiscard]] Plot switched() const;
   QAction* add_log_switch(const char* name, const QString& text, Scale Plot::* scale);
 
   Plot plot_;
+  QSet<QString> hidden_;
   Canvas* canvas_;
   QAction* log_x_;
   QAction* log_y_;

@@ -3,6 +3,7 @@
 #include <QAction>
 #include <QApplication>
 #include <QClipboard>
+#include <QFrame>
 #include <QMenu>
 #include <QMouseEvent>
 #include <QRubberBand>
@@ -10,6 +11,7 @@
 #include <QToolTip>
 #include <cmath>
 
+#include "ui/base/theme.hpp"
 #include "ui/base/wording.hpp"
 #include "ui/charts/figure_export.hpp"
 
@@ -41,15 +43,25 @@ QPointF Frame::to_position(QPointF pixel) const {
 }
 
 Figure::Figure()
-    : box_(new QRubberBand(QRubberBand::Rectangle, this)), more_(new QToolButton(this)) {
+    : box_(new QRubberBand(QRubberBand::Rectangle, this)),
+      more_(new QToolButton(this)),
+      focus_mark_(new QFrame(this)) {
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
   setContextMenuPolicy(Qt::ActionsContextMenu);
   box_->hide();
-  more_->setText("···");
+  focus_mark_->setAutoFillBackground(true);
+  focus_mark_->setBackgroundRole(QPalette::Highlight);
+  focus_mark_->hide();
+  more_->setText("Export ▾");
+  more_->setObjectName("chart menu");
+  more_->setFont(scaled_font(0.8));
+  more_->setFocusPolicy(Qt::NoFocus);
   more_->setAutoRaise(true);
   more_->setAccessibleName("Chart menu");
-  more_->setToolTip("Axes and export.\nScroll to zoom, drag to pan, double-click to see it all.");
+  more_->setToolTip(
+      "Export, axes and series.\nScroll to zoom, drag to pan, double-click to see it all.\n"
+      "Click a name in the legend to hide it.");
   more_->adjustSize();
   connect(more_, &QToolButton::clicked, this, [this] {
     auto* menu = new QMenu(this);
@@ -143,6 +155,13 @@ void Figure::keyPressEvent(QKeyEvent* event) {
       return magnify(now.area.center(), 0.8);
     case Qt::Key_Home:
       return set_zoom({});
+    case Qt::Key_Space:
+      Q_EMIT clicked(now.to_position(now.area.center()));
+      return;
+    case Qt::Key_Return:
+    case Qt::Key_Enter:
+      Q_EMIT selected(now.shown);
+      return;
     case Qt::Key_Left:
       return pan(-0.1, 0);
     case Qt::Key_Right:
@@ -159,6 +178,26 @@ void Figure::keyPressEvent(QKeyEvent* event) {
 void Figure::resizeEvent(QResizeEvent* /*event*/) {
   more_->move(2, height() - more_->height() - 2);
   more_->raise();
+  focus_mark_->setGeometry(0, 0, 3, height());
+}
+
+void Figure::focusInEvent(QFocusEvent* event) {
+  focus_mark_->setVisible(event->reason() == Qt::TabFocusReason ||
+                          event->reason() == Qt::BacktabFocusReason);
+  focus_mark_->raise();
+}
+
+void Figure::focusOutEvent(QFocusEvent* /*event*/) { focus_mark_->hide(); }
+
+Figure* foremost_figure(const QWidget& window) {
+  Figure* found = nullptr;
+  const auto merit = [](const Figure* figure) {
+    return std::pair(figure->hasFocus(), figure->width() * figure->height());
+  };
+  for (Figure* figure : window.findChildren<Figure*>()) {
+    if (figure->isVisible() && (found == nullptr || merit(figure) > merit(found))) found = figure;
+  }
+  return found;
 }
 
 }  // namespace throng::ui

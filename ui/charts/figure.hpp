@@ -57,6 +57,8 @@ class Figure : public QWidget {
   void mouseDoubleClickEvent(QMouseEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
+  void focusInEvent(QFocusEvent* event) override;
+  void focusOutEvent(QFocusEvent* event) override;
 
  private:
   enum class Drag : std::uint8_t { none, undecided, pan, box };
@@ -71,6 +73,11 @@ class Figure : public QWidget {
   Frame grabbed_frame_;
   QRubberBand* box_;
   QToolButton* more_;
+  /// Shows where the keys go, once Tab has come here.
+  QWidget* focus_mark_;
 };
+
+/// The chart that has the focus, or else the largest in sight, or null.
+[[nodiscard]] Figure* foremost_figure(const QWidget& window);
 
 }  // namespace throng::ui

@@ -2,6 +2,7 @@
 
 #include <QBoxLayout>
 #include <QBuffer>
+#include <QCoreApplication>
 #include <QDoubleSpinBox>
 #include <QLabel>
 #include <QPainter>
@@ -129,13 +130,22 @@ void ask_to_export(Figure& figure) {
             replace_file(file, bytes.toStdString());
             return true;
           },
-          [writer](bool) { writer->deleteLater(); }, failed);
+          [writer, window, file](bool) {
+            writer->deleteLater();
+            QCoreApplication::postEvent(window,
+                                        new News("Exported " + qt(file.filename().string())));
+          },
+          failed);
     } catch (const Refusal& refusal) {
       failed(refusal);
     }
   };
-  const QString name = figure.accessibleName().toLower().replace(
-      QRegularExpression("\\W+", QRegularExpression::UseUnicodePropertiesOption), "-");
+  const QString name =
+      figure.accessibleName()
+          .toLower()
+          .replace(QRegularExpression("\\W+", QRegularExpression::UseUnicodePropertiesOption), " ")
+          .trimmed()
+          .replace(' ', '-');
   ask_where_to_write(&figure, "Export Figure",
                      {"PDF (*.pdf)", "SVG (*.svg)", "PNG (*.png)", "The numbers, as CSV (*.csv)"},
                      path_of(name), write, settings);

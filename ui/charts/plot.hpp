@@ -46,6 +46,8 @@ struct Trace {
   int run = 0;
   /// Drawn faintly: what the result was before a slider moved.
   bool ghost = false;
+  /// The user has switched it off. It has no points, and its entry in the legend is struck out.
+  bool hidden = false;
 };
 
 /// A named vertical line.

@@ -61,7 +61,7 @@ std::vector<Tick> log_ticks(double from, double to, int most) {
     return ticks;
   }
   const int stride = static_cast<int>(std::ceil((to - from) / std::max(most, 2)));
-  const bool plain = from > -3.5 && to < 4.5;
+  const bool plain = from > -3.5 && to < 5.5;
   const bool subdivided = 3 * (to - from) < std::max(most, 6);
   for (auto power = static_cast<int>(std::floor(from)); power <= to; ++power) {
     for (const int multiple : {1, 2, 5}) {
@@ -70,7 +70,7 @@ std::vector<Tick> log_ticks(double from, double to, int most) {
       if (!subdivided && (multiple > 1 || power % stride != 0)) continue;
       const QString factor = multiple > 1 ? QString::number(multiple) + "×" : "";
       ticks.push_back(
-          {position, plain ? rounded(std::pow(10.0, position), 5) : factor + power_of_ten(power)});
+          {position, plain ? rounded(std::pow(10.0, position), 6) : factor + power_of_ten(power)});
     }
   }
   return ticks;

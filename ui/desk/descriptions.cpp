@@ -26,7 +26,9 @@ QString describe_file(const Result& result, const std::filesystem::path& file) {
   if (!result.sensitivity.factors.empty()) parts << "the Sobol indices";
   if (!result.fit.parameters.empty()) parts << "the fitted values with their errors";
   for (const auto& array : result.arrays) {
-    parts << QString("%1 (%2 values)").arg(qt(array->name), count_text(array->mean.size()));
+    parts << QString("%1 (%2 values)")
+                 .arg("“" + titled(array->label, array->name) + "”",
+                      count_text(array->mean.size()));
   }
   if (const std::uint64_t rows = RowReader(file).rows(); rows > 0) {
     parts << QString("a row for %1 instances")

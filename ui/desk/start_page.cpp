@@ -5,6 +5,8 @@
 #include <QListWidget>
 #include <QPainter>
 #include <QStyledItemDelegate>
+#include <algorithm>
+#include <set>
 
 #include "core/experiment/experiment_file.hpp"
 #include "core/model/catalogue.hpp"
@@ -17,21 +19,34 @@ namespace {
 constexpr QSize picture_size(208, 130);
 constexpr int padding = 8;
 constexpr int kind_role = Qt::UserRole;
+/// Whether the form holds this example.
+constexpr int loaded_role = Qt::UserRole + 1;
 
 struct Card {
   Experiment experiment;
   QString kind;
   QImage picture;
+  /// It is the first example of its model.
+  bool leads = false;
 };
 
 std::vector<Card> read_cards() {
   std::vector<Card> cards;
   for (std::filesystem::path file : shipped_examples()) {
     const Experiment experiment = read_experiment(file);
-    const QString model = titled(find_model(experiment).title, experiment.model);
-    cards.push_back({experiment, capitalised(name_of(experiment.study.kind)) + " · " + model,
+    const QString model = std::filesystem::path(experiment.model).is_absolute()
+                              ? "Typed equations"
+                              : titled(find_model(experiment).title, experiment.model);
+    cards.push_back({experiment,
+                     experiment.study.kind == StudyKind::ensemble
+                         ? model
+                         : capitalised(name_of(experiment.study.kind)) + " · " + model,
                      QImage(qt(file.replace_extension(".png").string()))});
   }
+  // Each model is in sight without scrolling.
+  std::set<std::string> seen;
+  for (Card& card : cards) card.leads = seen.insert(card.experiment.model).second;
+  std::ranges::stable_partition(cards, &Card::leads);
   return cards;
 }
 
@@ -49,6 +64,10 @@ class CardDelegate : public QStyledItemDelegate {
     painter->drawImage(picture, index.data(Qt::DecorationRole).value<QImage>());
     painter->setPen(QPen(colour(lit ? QPalette::Highlight : border_role), lit ? 2 : 1));
     painter->drawRect(picture);
+    if (index.data(loaded_role).toBool()) {
+      painter->setPen(QPen(colour(QPalette::Highlight), 3));
+      painter->drawRect(picture);
+    }
     QRect text(picture.left(), picture.bottom() + 5, picture.width(),
                2 * option.fontMetrics.height());
     painter->setFont(scaled_font(0.95, true));
@@ -105,10 +124,23 @@ class StartPage : public QWidget {
     connect(&choice_, &QTimer::timeout, this, [this, &workspace] {
       if (list_->currentRow() >= 0) workspace.start_from(cards_.at(list_->currentRow()).experiment);
     });
-    reader_.submit(read_cards, [this](const std::vector<Card>& cards) { show_cards(cards); });
+    reader_.submit(read_cards, [this, &workspace](const std::vector<Card>& cards) {
+      show_cards(cards);
+      mark(workspace.document().experiment());
+    });
+    connect(&workspace.document(), &Document::model_changed, this,
+            [this, &workspace] { mark(workspace.document().experiment()); });
   }
 
  private:
+  void mark(const Experiment& loaded) {
+    for (int row = 0; row < list_->count(); ++row) {
+      const Experiment& example = cards_.at(row).experiment;
+      list_->item(row)->setData(loaded_role,
+                                example.title == loaded.title && example.model == loaded.model);
+    }
+  }
+
   void show_cards(const std::vector<Card>& cards) {
     cards_ = cards;
     for (const Card& card : cards) {

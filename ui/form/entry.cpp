@@ -4,6 +4,7 @@
 #include <QComboBox>
 #include <QKeyEvent>
 #include <QLabel>
+#include <algorithm>
 
 #include "ui/base/theme.hpp"
 #include "ui/base/wording.hpp"
@@ -81,12 +82,20 @@ Field::Field(Document& document, std::string field, const QString& help)
   message_->setObjectName(qt(field_ + "#problem"));
 }
 
-void Field::refresh() {
+bool Field::mentions(const QString& words) const {
+  const auto has_them = [&](const QString& text) {
+    return text.contains(words, Qt::CaseInsensitive);
+  };
+  return has_them(qt(field_).section('.', 1)) ||
+         std::ranges::any_of(findChildren<QLabel*>(), has_them, &QLabel::text);
+}
+
+void Field::refresh(bool wanted) {
   show_value();
   const auto problem = document_.problem(field_);
   show_problem(message_, problem);
   // A setting that blocks the run stays in sight.
-  const bool hidden = !applies() && !problem;
+  const bool hidden = !(wanted && applies()) && !problem;
   if (hidden != isHidden() || hidden) setHidden(hidden);
 }
 

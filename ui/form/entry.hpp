@@ -50,8 +50,11 @@ class Field : public QWidget {
   Field(Document& document, std::string field, const QString& help);
 
   [[nodiscard]] const std::string& field() const { return field_; }
-  /// Brings the controls and the message into line with the document.
-  void refresh();
+  /// Brings the controls and the message into line with the document. A setting that is not
+  /// `wanted` shows only if it has a problem.
+  void refresh(bool wanted = true);
+  /// Whether its name, label or help holds `words`, in any letter case.
+  [[nodiscard]] bool mentions(const QString& words) const;
   /// Whether the setting matters, given the others.
   [[nodiscard]] virtual bool applies() const { return true; }
 

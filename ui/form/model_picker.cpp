@@ -99,7 +99,7 @@ ModelPicker::ModelPicker(const Document& document)
   layout->setSpacing(5);
   layout->addWidget(model_list_);
   layout->addWidget(summary_);
-  layout->addSpacing(3);
+
   layout->addWidget(example_list_);
   layout->addWidget(description_);
   for (QComboBox* list : {model_list_, example_list_}) {
@@ -123,7 +123,10 @@ ModelPicker::ModelPicker(const Document& document)
         }
         refresh();
       },
-      [this](const Refusal& refusal) { summary_->setText(refusal.what()); });
+      [this](const Refusal& refusal) {
+        summary_->setText(refusal.what());
+        summary_->show();
+      });
 }
 
 void ModelPicker::choose_model(int item) {
@@ -165,6 +168,8 @@ void ModelPicker::refresh() {
                                                      : description);
   description_->setToolTip(tooltip(description));
   description_->setVisible(!description.isEmpty());
+  summary_->setVisible(description.isEmpty());
+  model_list_->setToolTip(tooltip(summary_->text()));
 }
 
 }  // namespace throng::ui

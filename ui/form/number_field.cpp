@@ -118,7 +118,7 @@ void NumberField::build_grid() {
   // A wide table continues in blocks below, each with its own column headings.
   const int columns = width == grid_columns + 1 && !wants_ticks() ? width : grid_columns;
   for (int column = 0; column < width; ++column) {
-    grid->addWidget(column_label(entry_text(across, column)), column / columns * (rows + 1),
+    grid->addWidget(column_label(series_text(across, column)), column / columns * (rows + 1),
                     1 + column % columns);
   }
   for (int element = 0; element < rows * width; ++element) {
@@ -152,9 +152,14 @@ void NumberField::add_resize_buttons(QGridLayout* grid) {
   };
   const QString what = titled(axis.label, axis.name).toLower().replace('&', "&&");
   QToolButton* remove = button("Remove last", "#shrink", elements_.size() - 1);
-  remove->setEnabled(elements_.size() > 1);
-  grid->addWidget(row_of({button("Add " + what, "#grow", elements_.size() + 1), remove}),
-                  grid->rowCount(), 0, 1, -1);
+
+  QWidget* buttons = row_of({button("Add " + what, "#grow", elements_.size() + 1), remove});
+  if (elements_.size() == 1) {
+    remove->hide();
+    grid->addWidget(buttons, 1, 3, 1, 2);
+  } else {
+    grid->addWidget(buttons, grid->rowCount(), 0, 1, -1);
+  }
 }
 
 void NumberField::resize_axis(std::size_t length) {
@@ -212,7 +217,8 @@ void NumberField::show_slider() {
   slider_row_->setVisible(movable && (!spec().axes.empty() || !cells_[slid_]->isReadOnly()));
   if (!movable) return;
   slider_row_->setEnabled(!cells_[slid_]->isReadOnly());
-  slid_label_->setText(qt(elements_.at(slid_).name));
+  slid_label_->setText(qt(elements_.at(slid_).name).mid(qt(spec().name).size() + 1));
+  slid_label_->setVisible(elements_.size() > 1);
   slider_->show_value(elements_.at(slid_), elements_.value(document().experiment(), slid_));
 }
 

@@ -28,10 +28,8 @@ constexpr std::size_t grid_limit = 256;
 
 QString help_text(const ParameterSpec& spec) {
   QStringList parts{qt(spec.help)};
-  // The ends of an int are no news.
-  const auto limits = [&](double end) {
-    return spec.type == Type::integer ? std::abs(end) < INT_MAX : std::isfinite(end);
-  };
+  // Ends that only keep the arithmetic safe are no news.
+  const auto limits = [](double end) { return std::abs(end) < 1e9; };
   if (limits(spec.min) && limits(spec.max)) {
     parts << QString("From %1 to %2.").arg(exact(spec.min), exact(spec.max));
   } else if (limits(spec.min)) {
@@ -167,7 +165,7 @@ class TomlField : public ParameterField {
     font.setFamily("monospace");
     editor_->setFont(font);
     editor_->setTabChangesFocus(true);
-    editor_->setFixedHeight(7 * editor_->fontMetrics().lineSpacing());
+
     body()->addWidget(editor_);
     connect(editor_, &QPlainTextEdit::textChanged, this, &TomlField::commit);
   }
@@ -189,10 +187,13 @@ class TomlField : public ParameterField {
   void show_value() override {
     ParameterField::show_value();
     const Value value = value_of(spec());
-    if (document().is_unreadable(field()) || shown_ == value) return;
-    shown_ = value;
-    const QSignalBlocker blocker(editor_);
-    editor_->setPlainText(qt(to_toml(value)));
+    if (!document().is_unreadable(field()) && shown_ != value) {
+      shown_ = value;
+      const QSignalBlocker blocker(editor_);
+      editor_->setPlainText(qt(to_toml(value)));
+    }
+    const int lines = editor_->document()->characterCount() > 30 ? 7 : 3;
+    editor_->setFixedHeight(lines * editor_->fontMetrics().lineSpacing());
   }
 
   QPlainTextEdit* editor_ = new QPlainTextEdit;
@@ -202,8 +203,10 @@ class TomlField : public ParameterField {
 class InputField : public Field {
  public:
   InputField(Document& document, const InputSpec& input)
-      : Field(document, "data." + input.name, qt(input.help)),
+      : Field(document, "data." + input.name, {}),
         name_(input.name),
+        help_(qt(input.help)),
+        help_label_(caption_label(help_)),
         path_(new Entry(document, field(),
                         [this](const QString& text, Experiment& experiment) {
                           set_path(experiment, text.trimmed());
@@ -217,10 +220,17 @@ class InputField : public Field {
     auto* row = new QHBoxLayout;
     row->setSpacing(6);
     row->addWidget(plain_label(title));
+    QToolButton* explain = small_button("?", "What this file holds", field() + "#help");
+    explain->setCheckable(true);
+    explain->setVisible(!help_.isEmpty());
+    help_label_->hide();
+    connect(explain, &QToolButton::toggled, help_label_, &QWidget::setVisible);
+    row->addWidget(explain);
     row->addWidget(path_, 1);
     row->addWidget(browse);
     row->addWidget(clear_);
     body()->addLayout(row);
+    body()->addWidget(help_label_);
     connect(clear_, &QToolButton::clicked, this, [this] { choose({}); });
     connect(browse, &QToolButton::clicked, this, [this, title] {
       ask_what_to_read(this, title, {},
@@ -245,11 +255,13 @@ class InputField : public Field {
     const auto& data = document().experiment().data;
     const std::filesystem::path path = data.contains(name_) ? data.at(name_) : "";
     path_->show_value(qt(path.string()), qt(path.filename().string()));
-    path_->setToolTip(tooltip(qt(path.string())));
+    path_->setToolTip(tooltip(path.empty() ? help_ : qt(path.string())));
     clear_->setVisible(!path.empty());
   }
 
   std::string name_;
+  QString help_;
+  QLabel* help_label_;
   Entry* path_;
   QToolButton* clear_;
 };

@@ -4,17 +4,22 @@
 #include <QElapsedTimer>
 #include <QLabel>
 #include <QPushButton>
+#include <QScrollBar>
+#include <QShortcut>
 #include <algorithm>
 
 #include "core/base/text.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/base/wording.hpp"
 #include "ui/form/parameter_field.hpp"
+#include "ui/form/study_fields.hpp"
 
 namespace throng::ui {
 namespace {
 
 constexpr int build_slice_ms = 8;
+/// A form with more parameters than this shows its search line from the start.
+constexpr std::size_t short_form = 12;
 
 std::vector<bool> numeric_parameters(const Document& document) {
   std::vector<bool> numeric(document.manifest() ? document.manifest()->parameters.size() : 0);
@@ -25,9 +30,22 @@ std::vector<bool> numeric_parameters(const Document& document) {
 }  // namespace
 
 ParameterForm::ParameterForm(Document& document) : document_(document) {
-  setWidgetResizable(true);
-  setFrameShape(QFrame::NoFrame);
-  setFocusPolicy(Qt::NoFocus);
+  scroller_->setWidgetResizable(true);
+  scroller_->setFrameShape(QFrame::NoFrame);
+  scroller_->setFocusPolicy(Qt::NoFocus);
+  search_->setObjectName("find setting");
+  search_->setAccessibleName("Find a setting");
+  search_->setPlaceholderText("Find a setting");
+  search_->setClearButtonEnabled(true);
+  search_->setFrame(false);
+  search_->setTextMargins(12, 0, 0, 0);
+  connect(search_, &QLineEdit::textChanged, this, &ParameterForm::refresh);
+  new QShortcut(Qt::Key_Escape, search_, search_, &QLineEdit::clear, Qt::WidgetShortcut);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->setSpacing(0);
+  layout->addWidget(search_);
+  layout->addWidget(scroller_);
   connect(&builder_, &QTimer::timeout, this, &ParameterForm::build_some);
   connect(&document, &Document::model_changed, this, &ParameterForm::rebuild);
   connect(&document, &Document::changed, this, &ParameterForm::refresh);
@@ -38,7 +56,7 @@ void ParameterForm::rebuild() {
   groups_.clear();
   steps_.clear();
   numeric_ = numeric_parameters(document_);
-  if (QWidget* old = takeWidget()) old->deleteLater();
+  if (QWidget* old = scroller_->takeWidget()) old->deleteLater();
   auto* page = new QWidget;
   column_ = new QVBoxLayout(page);
   column_->setContentsMargins(14, 10, 10, 14);
@@ -51,8 +69,14 @@ void ParameterForm::rebuild() {
   connect(remove_, &QPushButton::clicked, this, &ParameterForm::remove_stray_setting);
   column_->addWidget(stray_);
   column_->addWidget(remove_, 0, Qt::AlignLeft);
+  no_match_ = caption_label("No setting that applies has these words.");
+  no_match_->hide();
+  column_->addWidget(no_match_);
   column_->addStretch(1);
-  setWidget(page);
+  scroller_->setWidget(page);
+  const QSignalBlocker blocker(search_);
+  search_->clear();
+  search_->setVisible(numeric_.size() > short_form);
 
   const auto manifest = document_.manifest();
   if (!manifest) return;
@@ -70,6 +94,10 @@ void ParameterForm::rebuild() {
       steps_.emplace_back([this, i] { add_field(make_parameter_field(document_, i)); });
     }
   }
+  steps_.emplace_back([this] {
+    add_group("More about the study");
+    for (Field* field : make_study_fields(document_)) add_field(field);
+  });
   builder_.start();
 }
 
@@ -99,10 +127,14 @@ void ParameterForm::add_field(Field* field) {
 
 void ParameterForm::refresh() {
   if (numeric_ != numeric_parameters(document_)) rebuild();
+  const QString words = search_->text().trimmed();
   for (const Group& group : groups_) {
-    for (Field* field : group.fields) field->refresh();
+    const bool whole = group.heading->text().contains(words, Qt::CaseInsensitive);
+    for (Field* field : group.fields) field->refresh(whole || field->mentions(words));
     group.heading->setHidden(std::ranges::all_of(group.fields, &QWidget::isHidden));
   }
+  no_match_->setVisible(!words.isEmpty() &&
+                        std::ranges::all_of(groups_, &QWidget::isHidden, &Group::heading));
   const auto stray = stray_problem();
   show_problem(stray_, stray);
   remove_->setVisible(
@@ -134,12 +166,27 @@ void ParameterForm::remove_stray_setting() {
   });
 }
 
+void ParameterForm::start_search() {
+  search_->show();
+  search_->setFocus();
+  search_->selectAll();
+}
+
+void ParameterForm::reveal_study() {
+  if (groups_.empty()) return;
+  search_->clear();
+  // Once the form has its full height again.
+  QTimer::singleShot(0, groups_.back().heading, [this] {
+    scroller_->verticalScrollBar()->setValue(groups_.back().heading->y());
+  });
+}
+
 void ParameterForm::reveal_problem() {
-  if (stray_problem()) ensureWidgetVisible(stray_);
+  if (stray_problem()) scroller_->ensureWidgetVisible(stray_);
   for (const Group& group : groups_) {
     for (Field* field : group.fields) {
       if (document_.problem(field->field())) {
-        ensureWidgetVisible(field);
+        scroller_->ensureWidgetVisible(field);
         return;
       }
     }

@@ -1,4 +1,5 @@
-// The form that a manifest describes: its inputs, then its parameters by group.
+// The form that a manifest describes: its inputs, then its parameters by group, then the study's
+// rarer settings.
 #pragma once
 
 #include <QScrollArea>
@@ -13,16 +14,20 @@ class QPushButton;
 
 namespace throng::ui {
 
-class ParameterForm : public QScrollArea {
+class ParameterForm : public QWidget {
  public:
   explicit ParameterForm(Document& document);
 
   /// Scrolls to the document's first problem.
   void reveal_problem();
+  /// Scrolls to the study's rarer settings.
+  void reveal_study();
+  /// Gives the focus to the line that narrows the form to the settings with some words.
+  void start_search();
 
  private:
   struct Group {
-    QWidget* heading = nullptr;
+    QLabel* heading = nullptr;
     std::vector<Field*> fields;
   };
 
@@ -36,6 +41,9 @@ class ParameterForm : public QScrollArea {
   void remove_stray_setting();
 
   Document& document_;
+  QLineEdit* search_ = new QLineEdit;
+  QScrollArea* scroller_ = new QScrollArea;
+  QLabel* no_match_ = nullptr;
   QVBoxLayout* column_ = nullptr;
   QLabel* stray_ = nullptr;
   QPushButton* remove_ = nullptr;

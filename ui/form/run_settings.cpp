@@ -19,7 +19,7 @@ constexpr std::uint64_t seed_limit = std::numeric_limits<std::int64_t>::max();
 
 }  // namespace
 
-RunSettings::RunSettings(Document& document, Engine& engine)
+RunSettings::RunSettings(Document& document, Engine& engine, const std::function<void()>& show_more)
     : document_(document),
       size_(new Entry(document, "study.size",
                       [](const QString& text, Experiment& experiment) {
@@ -60,7 +60,7 @@ RunSettings::RunSettings(Document& document, Engine& engine)
     grid->setColumnStretch(2 * column + 1, 5 + column);
     return label;
   };
-  grid->addWidget(new StudySettings(document), 0, 0, 1, -1);
+  grid->addWidget(new StudySettings(document, show_more), 0, 0, 1, -1);
   size_label_ = add("Si&ze", size_, 1, 0);
   add("&Seed", seed_, 1, 1);
   add("&Time limit", seconds_, 2, 0);

@@ -11,7 +11,8 @@ namespace throng::ui {
 
 class RunSettings : public QWidget {
  public:
-  RunSettings(Document& document, Engine& engine);
+  /// `show_more` goes to the study's rarer settings.
+  RunSettings(Document& document, Engine& engine, const std::function<void()>& show_more = [] {});
 
  private:
   void list_devices(const DeviceList& devices);

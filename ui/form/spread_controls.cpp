@@ -264,7 +264,7 @@ void SpreadControls::refresh() {
   const bool listed = fit ? way != Way::fixed && way != Way::uniform : ways_->count() > 1;
   free_->setVisible(ticked);
   ways_->setVisible(listed);
-  targets_->setVisible(!spec_.axes.empty() && (ticked || listed));
+  targets_->setVisible(elements_.size() > 1 && (ticked || listed));
   bool free = false;
   for (std::size_t i = 0; ticked && !free && i < elements_.size(); ++i) {
     free = target().value_or(i) == i && elements_.is_free(experiment, i);

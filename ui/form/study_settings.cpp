@@ -4,12 +4,14 @@
 #include <QComboBox>
 #include <QLabel>
 #include <QPushButton>
+#include <QToolButton>
 #include <algorithm>
 
 #include "core/base/text.hpp"
 #include "core/stats/estimates.hpp"
 #include "ui/base/dialogs.hpp"
 #include "ui/base/wording.hpp"
+#include "ui/form/study_fields.hpp"
 #include "ui/state/study_edits.hpp"
 
 namespace throng::ui {
@@ -19,26 +21,25 @@ auto is(StudyKind kind) {
   return [kind](const Study& study) { return study.kind == kind; };
 }
 
-void read_within(const QString& text, Target& target) {
-  const bool relative = text.trimmed().endsWith('%');
-  const double within = read_number(text.trimmed().chopped(relative ? 1 : 0));
-  if (within <= 0) throw Refusal({}, "The precision must be above 0.");
-  target.within = relative ? tidy(within / 100, 15) : within;
-  target.relative = relative;
-}
-
 }  // namespace
 
-StudySettings::StudySettings(Document& document) : document_(document) {
+StudySettings::StudySettings(Document& document, const std::function<void()>& show_more)
+    : document_(document) {
   (new QVBoxLayout(this))->setContentsMargins(0, 0, 0, 0);
-  QComboBox* kind = add_list(
-      "study.kind",
-      {"Ensemble: means and distributions", "Sweep: outputs against parameters",
-       "Sensitivity: which parameters matter", "Fit: the best parameters"},
-      [this](int item, Experiment& experiment) {
-        set_study_kind(experiment, static_cast<StudyKind>(item), document_.manifest().get());
-      });
-  add_row("Stud&y", {kind}, [](const Study&) { return true; });
+  QComboBox* kind = add_list("study.kind",
+                             {"Ensemble: means and spread", "Sweep: over a range",
+                              "Sensitivity: what matters", "Fit: the best parameters"},
+                             [this](int item, Experiment& experiment) {
+                               set_study_kind(experiment, static_cast<StudyKind>(item),
+                                              document_.manifest().get());
+                             });
+  auto* more = new QToolButton;
+  more->setText("More");
+  more->setObjectName("more about the study");
+  more->setToolTip("Goes to the study's other settings, at the end of the form");
+  more->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Preferred);
+  connect(more, &QToolButton::clicked, this, show_more);
+  add_row("Stud&y", {kind, more}, [](const Study&) { return true; });
   add_precision_row();
   add_sweep_rows();
   auto* replicas =
@@ -66,7 +67,8 @@ void StudySettings::add_row(const QString& title, std::initializer_list<QWidget*
   label->setFixedWidth(settings_label_width());
   row->addWidget(label);
   for (QWidget* control : controls) {
-    control->setAccessibleName(QString(title).remove('&'));
+    if (qobject_cast<QToolButton*>(control) == nullptr)
+      control->setAccessibleName(QString(title).remove('&'));
     row->addWidget(control, qobject_cast<QLineEdit*>(control) != nullptr ? 2 : 3);
   }
   layout()->addWidget(widget);
@@ -133,8 +135,7 @@ void StudySettings::add_precision_row() {
     until_->setCurrentIndex(
         listed == outputs_.end() ? 0 : 1 + static_cast<int>(listed - outputs_.begin()));
     within->setVisible(!study.until.empty());
-    within->show_value(first.relative ? exact(tidy(100 * first.within, 15)) + "%"
-                                      : exact(first.within));
+    within->show_value(within_text(first));
     more->setVisible(study.until.size() > 1);
     more->setText(QString("and %1 more").arg(study.until.size() - 1));
   });

@@ -13,7 +13,8 @@ namespace throng::ui {
 
 class StudySettings : public QWidget {
  public:
-  explicit StudySettings(Document& document);
+  /// `show_more` goes to the study's rarer settings.
+  StudySettings(Document& document, const std::function<void()>& show_more);
 
  private:
   using Applies = std::function<bool(const Study&)>;

@@ -168,7 +168,7 @@ class CurvesView : public PictureView {
       Trace inner = band;
       Trace dots{.kind = Kind::dots, .colour = colour, .x = x};
       if (plane.down && cells.rows > 1 && cells.rows <= legend_limit) {
-        line.name = entry_text(array->axes[*plane.down], row);
+        line.name = series_text(array->axes[*plane.down], row);
       }
       for (std::size_t column = 0; column < cells.columns; ++column) {
         const std::size_t cell = cells.cell(row, column);

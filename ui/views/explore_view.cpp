@@ -1,5 +1,6 @@
 #include "ui/views/explore_view.hpp"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QHeaderView>
@@ -59,6 +60,15 @@ class ExploreView : public View {
       redraw();
     });
     QHeaderView* header = table_->table()->horizontalHeader();
+    table_->make_narrow();
+    QAction* sort =
+        table_->table()->addAction("Sort by This Column", Qt::Key_S, this, [this, header] {
+          const int column = std::max(0, table_->table()->currentIndex().column());
+          const bool rising = header->sortIndicatorSection() == column &&
+                              header->sortIndicatorOrder() == Qt::AscendingOrder;
+          header->setSortIndicator(column, rising ? Qt::DescendingOrder : Qt::AscendingOrder);
+        });
+    sort->setShortcutContext(Qt::WidgetShortcut);
     header->setSectionsClickable(true);
     header->setSortIndicatorShown(true);
     header->setSortIndicator(0, Qt::AscendingOrder);

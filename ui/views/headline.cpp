@@ -104,7 +104,7 @@ void Headline::list_outputs(const Result& result) {
 
 void Headline::present(const Result& result) {
   list_outputs(result);
-  estimate_->setText(main_figure(result, output()));
+  estimate_->setText(spaced(main_figure(result, output())));
 
   const QString noun = capitalised(result.provenance->manifest.instances);
   figures_[0].caption->setText(

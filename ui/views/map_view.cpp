@@ -116,7 +116,7 @@ class MapView : public PictureView {
       start_survey(array);
       return;
     }
-    if (unplaced() && survey_.peak) place(*survey_.peak);
+    if (unplaced() && survey_.peak && array_ == array) place(*survey_.peak);
     const Drawn wanted{slice(plane),
                        errors_->isChecked() && array_->error.size() == array_->mean.size()};
     if (wanted != drawn_) start_image(plane, wanted);

@@ -63,7 +63,10 @@ void PictureView::draw(const Shown& shown) {
         placed_ && std::ranges::equal(axes_, (*found)->axes, {}, &Axis::size, &Axis::size);
     axes_ = (*found)->axes;
     build_selectors(*plane);
-    if (same_shape) place(cell);
+    if (same_shape) {
+      place(cell);
+      provisional_ = false;
+    }
   }
   // The array lives as long as its snapshot, which knows on which thread to free it.
   draw_array(Array(shown.result, found->get()), *plane);
@@ -78,6 +81,7 @@ void PictureView::build_selectors(const Plane& plane) {
     if (i == plane.across || i == plane.down || axes_[i].size() <= 1) continue;
     selectors_[i] = new AxisSelector(axes_[i], [this] {
       placed_ = true;
+      provisional_ = false;
       redraw();
     });
     const bool stretches = selectors_[i]->stretches();
@@ -104,6 +108,7 @@ Slice PictureView::slice(const Plane& plane) const {
 }
 
 void PictureView::place(std::size_t cell) {
+  provisional_ = unplaced() && !is_over(on_show().result->status);
   placed_ = true;
   for (std::size_t i = axes_.size(); i-- > 0; cell /= axes_[i].size()) {
     if (selectors_[i] != nullptr) selectors_[i]->place(static_cast<int>(cell % axes_[i].size()));

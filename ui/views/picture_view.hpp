@@ -52,8 +52,11 @@ class PictureView : public View {
   void add_control(QWidget* control);
   /// The slice that the selectors point at.
   [[nodiscard]] Slice slice(const Plane& plane) const;
-  /// Whether the selectors still wait for a first position.
-  [[nodiscard]] bool unplaced() const { return !placed_; }
+  /// Whether the selectors wait for a position: a first one, or one better than a run's first noisy
+  /// snapshot gave.
+  [[nodiscard]] bool unplaced() const {
+    return !placed_ || (provisional_ && is_over(on_show().result->status));
+  }
   /// Moves the selectors to the slice that holds `cell`.
   void place(std::size_t cell);
 
@@ -66,6 +69,7 @@ class PictureView : public View {
   /// One for each axis; null for those that are drawn or have one entry.
   std::vector<AxisSelector*> selectors_;
   bool placed_ = false;
+  bool provisional_ = false;
   QWidget* canvas_ = nullptr;
   QLabel* note_;
   QHBoxLayout* controls_;

@@ -9,6 +9,8 @@
 
 #include "ui/base/theme.hpp"
 #include "ui/base/wording.hpp"
+#include "ui/charts/axes.hpp"
+#include "ui/charts/figure.hpp"
 #include "ui/views/picture_view.hpp"
 
 namespace throng::ui {
@@ -37,63 +39,88 @@ QPixmap ball(double radius, const QColor& tone, double pixel_ratio) {
   return sprite;
 }
 
-class Box : public QWidget {
+class Box : public Figure {
  public:
   Box() {
     setObjectName("box");
     setCursor(Qt::OpenHandCursor);
-    setFocusPolicy(Qt::StrongFocus);
+
     setMinimumSize(180, 140);
   }
 
   /// The points are relative to the middle of the cube.
   void set(const QString& title, const QString& caption, std::vector<QVector3D> points) {
     title_ = title;
+    setAccessibleName(title);
     caption_ = caption;
     points_ = std::move(points);
     update();
   }
 
- protected:
-  void mousePressEvent(QMouseEvent* event) override { grabbed_ = event->position(); }
+  [[nodiscard]] Frame frame() const override { return frame_for(size()); }
+  [[nodiscard]] QString describe(QPointF /*pixel*/) const override { return {}; }
 
-  void mouseMoveEvent(QMouseEvent* event) override {
-    turn(0.5 * (event->position() - grabbed_));
-    grabbed_ = event->position();
+  [[nodiscard]] std::string csv() const override {
+    QString table = "x (box lengths),y (box lengths),z (box lengths)\n";
+    for (const QVector3D point : points_) {
+      for (const int axis : {0, 1, 2})
+        table += QString::number(point[axis] + 0.5F, 'g', 7) + (axis < 2 ? ',' : '\n');
+    }
+    return table.toStdString();
   }
 
-  void keyPressEvent(QKeyEvent* event) override {
-    const auto step = [event](Qt::Key more, Qt::Key less) {
-      return 5.0 *
-             (static_cast<int>(event->key() == more) - static_cast<int>(event->key() == less));
-    };
-    const QPointF degrees(step(Qt::Key_Right, Qt::Key_Left), step(Qt::Key_Down, Qt::Key_Up));
-    event->setAccepted(!degrees.isNull());
-    turn(degrees);
-  }
-
-  void paintEvent(QPaintEvent* /*event*/) override {
-    QPainter painter(this);
+  void paint_on(QPainter& painter, QSize size) const override {
     painter.setRenderHint(QPainter::Antialiasing);
-    const QRect text = rect().adjusted(12, 9, -12, -8);
-    painter.setFont(scaled_font(1, true));
-    painter.drawText(text, Qt::AlignTop | Qt::AlignLeft, title_);
-    painter.setFont(scaled_font(0.9));
-    painter.setPen(colour(muted_role));
-    painter.drawText(text, Qt::AlignBottom | Qt::AlignLeft, caption_);
-
+    const Frame now = frame_for(size);
+    const QVector3D middle(now.to_pixels({0, 0}));
+    const float side = QVector3D(now.to_pixels({1, 0})).x() - middle.x();
     QMatrix4x4 view;
-    const float side = static_cast<float>(std::min(width(), height()) - 30) / (2 * half_diagonal);
-    view.translate(static_cast<float>(width()) / 2, static_cast<float>(height()) / 2);
+    view.translate(middle);
     view.scale(side, -side, 1);
     view.rotate(static_cast<float>(angles_.y()) - 90, 1, 0, 0);
     view.rotate(static_cast<float>(angles_.x()), 0, 0, 1);
     draw_edges(painter, view, false);
     draw_balls(painter, view, side);
     draw_edges(painter, view, true);
+    draw_title(painter, size.width(), title_);
+  }
+
+ protected:
+  void mousePressEvent(QMouseEvent* event) override { grabbed_ = event->position(); }
+  void mouseMoveEvent(QMouseEvent* event) override {
+    if (!event->buttons().testFlag(Qt::LeftButton)) return;
+    turn(0.5 * (event->position() - grabbed_));
+    grabbed_ = event->position();
+  }
+  void keyPressEvent(QKeyEvent* event) override {
+    const auto step = [event](Qt::Key more, Qt::Key less) {
+      return 5.0 *
+             (static_cast<int>(event->key() == more) - static_cast<int>(event->key() == less));
+    };
+    const QPointF degrees(step(Qt::Key_Right, Qt::Key_Left), step(Qt::Key_Down, Qt::Key_Up));
+    if (degrees.isNull()) return Figure::keyPressEvent(event);
+    turn(degrees);
+  }
+
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QPainter painter(this);
+    paint_on(painter, size());
+    painter.setFont(scaled_font(0.9));
+    painter.setPen(colour(muted_role));
+    painter.drawText(rect().adjusted(12, 9, -12, -8), Qt::AlignBottom | Qt::AlignRight, caption_);
   }
 
  private:
+  void zoom_changed() override { update(); }
+
+  /// A square that holds the cube however it is turned.
+  [[nodiscard]] Frame frame_for(QSize size) const {
+    const double side = std::min(size.width(), size.height()) - 30;
+    constexpr Projection::Range whole{-half_diagonal, half_diagonal};
+    return {{(size.width() - side) / 2, (size.height() - side) / 2, side, side},
+            zoom().value_or(Region{whole, whole})};
+  }
+
   void turn(QPointF degrees) {
     angles_ = {angles_.x() + degrees.x(), std::clamp(angles_.y() + degrees.y(), -90.0, 90.0)};
     update();
@@ -121,17 +148,26 @@ class Box : public QWidget {
     std::ranges::transform(points_, seen.begin(), [&](QVector3D point) { return view.map(point); });
     std::ranges::sort(seen, {}, &QVector3D::z);
     // A fifth of the mean spacing leaves a view into the box.
-    const double radius = std::clamp(0.2 * side / std::cbrt(seen.size() + 1), 1.5, 14.0);
+    const double radius = std::clamp(0.2 * side / std::cbrt(seen.size() + 1), 1.5, 40.0);
+    // Sprites are quicker on the screen, and circles stay sharp on paper.
+    const bool on_screen = painter.device() == this;
+    std::array<QColor, shades> tones;
     std::array<QPixmap, shades> sprites;
     for (int i = 0; i < shades; ++i) {
-      const double haze = 0.75 * (shades - 1 - i) / shades;
-      sprites.at(i) =
-          ball(radius, blend(series_colour(0), colour(QPalette::Base), haze), devicePixelRatioF());
+      tones.at(i) =
+          blend(series_colour(0), colour(QPalette::Base), 0.75 * (shades - 1 - i) / shades);
+      if (on_screen) sprites.at(i) = ball(radius, tones.at(i), devicePixelRatioF());
     }
     for (const QVector3D point : seen) {
       const float nearness = std::clamp(0.5F + point.z() / (2 * half_diagonal), 0.0F, 0.999F);
-      painter.drawPixmap(point.toPointF() - QPointF(radius + 1, radius + 1),
-                         sprites.at(static_cast<std::size_t>(nearness * shades)));
+      const auto shade = static_cast<std::size_t>(nearness * shades);
+      if (on_screen) {
+        painter.drawPixmap(point.toPointF() - QPointF(radius + 1, radius + 1), sprites.at(shade));
+      } else {
+        painter.setPen(QPen(tones.at(shade).darker(140), 0.5));
+        painter.setBrush(tones.at(shade));
+        painter.drawEllipse(point.toPointF(), radius, radius);
+      }
     }
   }
 

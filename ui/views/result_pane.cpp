@@ -96,6 +96,7 @@ void ResultPane::match_study() {
   pictured_.clear();
   views_.clear();
   overview_ = nullptr;
+  delete std::exchange(comparison_, nullptr);
   while (tabs_->count() > 0) delete tabs_->widget(tabs_->count() - 1);
   if (kind == StudyKind::sensitivity) {
     tabs_->addTab(column({{keep(new PlotView("indices", index_plot, false)), 2},
@@ -111,7 +112,8 @@ void ResultPane::match_study() {
   add_timing_tab();
   comparison_ = column({{keep(new TableView("setting differences", setting_differences)), 1},
                         {keep(new TableView("output differences", output_differences)), 1}});
-  tabs_->addTab(comparison_, "Compare");
+  comparison_->setParent(this);
+  comparison_->hide();
 }
 
 void ResultPane::add_ensemble_tabs() {
@@ -223,9 +225,10 @@ void ResultPane::refresh() {
     banner_->present(*shown_.result);
     match_study();
     match_pictures();
+    // Taken out, since the wheel and Ctrl+Tab would reach a tab that is only hidden.
     const int tab = tabs_->indexOf(comparison_);
-    if (tabs_->isTabVisible(tab) == shown_.others.empty())
-      tabs_->setTabVisible(tab, !shown_.others.empty());
+    if (tab >= 0 && shown_.others.empty()) tabs_->removeTab(tab);
+    if (tab < 0 && !shown_.others.empty()) tabs_->addTab(comparison_, "Compare");
   } else {
     // A picture may hold on to a large array.
     qDeleteAll(std::exchange(pictures_, {}));

@@ -26,8 +26,12 @@ std::vector<std::size_t> by_importance(const OutputIndices& output) {
 QString index_text(const SobolIndex& index) {
   if (std::isnan(index.estimate)) return "–";
   if (index.indistinguishable_from_zero()) return "indistinguishable from zero";
+  // Enough digits to tell the ends apart.
+  const int digits = static_cast<int>(std::clamp(
+      std::log10(index.estimate / std::fmax(index.high - index.low, 1e-12)) + 2, 3.0, 7.0));
   return QString("%1 (%2 to %3)")
-      .arg(rounded(index.estimate, 3), rounded(index.low, 3), rounded(index.high, 3));
+      .arg(rounded(index.estimate, digits), rounded(index.low, digits),
+           rounded(index.high, digits));
 }
 
 QStringList names_in(const FitSummary& fit) {

@@ -123,6 +123,7 @@ class TableView::Model : public QAbstractTableModel {
                                     int role) const override {
     if (role == Qt::DisplayRole) return table_.headings.value(section);
     if (role == Qt::FontRole) return scaled_font(1, true);
+    if (role == Qt::ToolTipRole) return tooltip(table_.headings.value(section));
     return role == Qt::TextAlignmentRole ? alignment(section) : QVariant();
   }
 
@@ -164,6 +165,11 @@ void TableView::draw(const Shown& shown) {
   QHeaderView* header = table_->horizontalHeader();
   if (header->count() == 0) return;
   header->setMinimumSectionSize(4 * fontMetrics().height());
+  if (narrow_) {
+    header->setSectionResizeMode(QHeaderView::Stretch);
+    header->setTextElideMode(Qt::ElideRight);
+    return;
+  }
   // A wide table scrolls, so its first column cannot live on what the others leave.
   const bool wide = header->count() > 6;
   header->setSectionResizeMode(0, wide ? QHeaderView::Interactive : QHeaderView::Stretch);

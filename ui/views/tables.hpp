@@ -33,6 +33,8 @@ class TableView : public View {
   TableView(const QString& name, std::function<Table(const Shown&)> make_table);
 
   using View::redraw;
+  /// Its columns then share the width, and long headings are cut.
+  void make_narrow() { narrow_ = true; }
   [[nodiscard]] QTableView* table() const { return table_; }
 
  private:
@@ -43,6 +45,7 @@ class TableView : public View {
 
   QTableView* table_;
   Model* model_;
+  bool narrow_ = false;
   std::function<Table(const Shown&)> make_table_;
 };
 

@@ -17,6 +17,8 @@
 #include "ui/charts/figure_export.hpp"
 #include "ui/desk/history_panel.hpp"
 #include "ui/desk/manual.hpp"
+#include "ui/desk/resume_bar.hpp"
+#include "ui/desk/room_question.hpp"
 #include "ui/desk/start_page.hpp"
 #include "ui/form/model_picker.hpp"
 #include "ui/form/parameter_form.hpp"
@@ -65,7 +67,13 @@ MainWindow::MainWindow(Engine& engine, const std::filesystem::path& file)
   add_view_menu();
   actions.history = history_dock_->toggleViewAction();
   auto* bar = new RunBar(workspace_.document(), runs, actions);
-  setCentralWidget(stack({bar, pane_}, pane_));
+  auto* beneath = new QWidget;
+  auto* layout = new QVBoxLayout(beneath);
+  layout->setContentsMargins(0, 0, 0, 0);
+  layout->setSpacing(0);
+  layout->addWidget(make_resume_bar(workspace_));
+  layout->addWidget(pane_, 1);
+  setCentralWidget(stack({bar, beneath}, beneath));
   workshop_ = new Workshop(engine, workspace_, *this);
   add_command(menuBar()->addMenu("&Help"), "help", "&Manual", Qt::Key_F1,
               [this] { show_manual(this); });
@@ -82,6 +90,11 @@ MainWindow::MainWindow(Engine& engine, const std::filesystem::path& file)
   connect(&workspace_, &Workspace::used, this, &remember_file);
   connect(&runs, &RunController::changed, this, &MainWindow::show_result);
   connect(&runs.history(), &History::changed, this, &MainWindow::show_result);
+  connect(&runs, &RunController::needs_room, this, [this, &runs](const Overdraft& overdraft) {
+    ask_for_room(this, runs, overdraft, [this] {
+      if (history_dock_->isHidden()) history_dock_->toggleViewAction()->trigger();
+    });
+  });
   connect(pane_, &ResultPane::adopted, &workspace_, &Workspace::adopt);
   connect(pane_, &ResultPane::save_fitted, &workspace_, &Workspace::save_fitted);
   connect(pane_, &ResultPane::replay_wanted, this,
@@ -215,10 +228,13 @@ void MainWindow::add_run_menu(RunBar::Actions& actions) {
                               [&runs] { runs.set_paused(!runs.paused()); });
   actions.cancel =
       add_command(menu, "cancel", "&Cancel", Qt::CTRL | Qt::Key_Period, [&runs] { runs.cancel(); });
+  QAction* suspend = add_command(menu, "suspend", "Finish La&ter", {}, [&runs] { runs.suspend(); });
   QAction* clear =
       add_command(menu, "clear queue", "C&lear the Queue", {}, [&runs] { runs.clear_queue(); });
-  connect(menu, &QMenu::aboutToShow, this,
-          [&runs, clear] { clear->setEnabled(runs.queued() > 0); });
+  connect(menu, &QMenu::aboutToShow, this, [&runs, suspend, clear] {
+    suspend->setEnabled(runs.active());
+    clear->setEnabled(runs.queued() > 0);
+  });
   menu->addSeparator();
   QAction* live = menu->addAction("&Follow the Sliders");
   live->setObjectName("live");

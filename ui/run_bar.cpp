@@ -88,6 +88,9 @@ void RunBar::resizeEvent(QResizeEvent* /*event*/) { refresh(); }
 QString RunBar::status() const {
   if (runs_.starting()) return "Starting…";
   const Result* result = runs_.result().get();
+  if (runs_.suspending()) return "Writing a checkpoint…";
+  const RunState elsewhere = runs_.watched().state;
+  if (result == nullptr && elsewhere == RunState::under_way) return "Starting elsewhere…";
   if (result == nullptr) return document_.problem() ? "Not ready" : "Ready";
   if (runs_.tuned() && is_over(result->status) && result->status != Status::failed &&
       !runs_.can_export()) {
@@ -96,6 +99,9 @@ QString RunBar::status() const {
   if (runs_.tuned() && !is_over(result->status) && !runs_.tuning()) return "Stopped refining";
   const QString share = QString::number(std::floor(100 * result->progress)) + "%";
   const QString wall = duration_text(result->seconds.wall);
+  if (!is_over(result->status) && !runs_.watched().target.empty()) {
+    return (elsewhere == RunState::under_way ? "Running elsewhere: " : "Interrupted at ") + share;
+  }
   switch (result->status) {
     case Status::compiling:
       return "Compiling the model…";

@@ -5,6 +5,7 @@
 #include <QSvgRenderer>
 
 #include "core/base/text.hpp"
+#include "ui/base/memory.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/main_window.hpp"
 
@@ -29,6 +30,7 @@ int run_window(int argc, char** argv, Engine& engine, const std::filesystem::pat
       environment("QT_QPA_PLATFORM").empty()) {
     throw Refusal({}, "there is no display to open a window on; use `throng run EXPERIMENT.toml`");
   }
+  share_memory_pools();
   const QApplication application(argc, argv);
   QApplication::setOrganizationName("throng");
   QApplication::setApplicationName("throng");

@@ -11,61 +11,17 @@
 
 #include "core/base/files.hpp"
 #include "core/experiment/experiment_file.hpp"
-#include "core/model/catalogue.hpp"
-#include "core/model/host_part.hpp"
 #include "core/result/result_csv.hpp"
-#include "core/result/result_file.hpp"
 #include "ui/base/dialogs.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/base/wording.hpp"
 #include "ui/desk/descriptions.hpp"
+#include "ui/state/opening.hpp"
 #include "ui/state/study_edits.hpp"
 
 namespace throng::ui {
 namespace fs = std::filesystem;
 namespace {
-
-struct Opened {
-  Experiment experiment;
-  /// Where Save writes.
-  fs::path file;
-  std::shared_ptr<const Result> result;
-  std::shared_ptr<const Manifest> stored;
-};
-
-bool is_shipped(const std::string& model) {
-  return std::ranges::any_of(shipped_models(),
-                             [&](const Manifest& shipped) { return shipped.name == model; });
-}
-
-/// Checking an experiment would compile and run a host part, which waits until the user asks.
-std::shared_ptr<const Manifest> manifest_if_untrusted(const Experiment& experiment) try {
-  auto manifest = std::make_shared<const Manifest>(find_model(experiment));
-  return has_own_host_part(*manifest) ? manifest : nullptr;
-} catch (const Refusal&) {
-  // The check says the same, beside the form.
-  return nullptr;
-}
-
-Opened read_any(const fs::path& file) {
-  const std::vector<fs::path> examples = shipped_examples();
-  if (file.empty()) return {.experiment = read_experiment(examples.at(0))};
-  if (!is_result_file(file)) {
-    const bool example = std::ranges::find(examples, file) != examples.end();
-    Opened opened{.experiment = read_experiment(file), .file = example ? fs::path() : file};
-    opened.stored = manifest_if_untrusted(opened.experiment);
-    return opened;
-  }
-  Opened opened{.result =
-                    destroyed_in_background(std::make_shared<const Result>(read_result(file)))};
-  opened.experiment = opened.result->provenance->experiment;
-  restore_relative_spreads(opened.experiment);
-  // Checking the experiment would run the host part of a model that a stranger's file names.
-  if (!is_shipped(opened.experiment.model)) {
-    opened.stored = std::make_shared<const Manifest>(opened.result->provenance->manifest);
-  }
-  return opened;
-}
 
 QString name_of_file(const fs::path& file) { return qt(file.filename().string()); }
 
@@ -82,18 +38,16 @@ Workspace::Workspace(Engine& engine, QWidget* window) : window_(window), runs_(e
 void Workspace::open(const fs::path& file) {
   const fs::path path = file.empty() ? file : fs::absolute(file);
   // Read first, so that a bad file costs nothing.
-  files_.submit(
-      [path] { return read_any(path); },
-      [this, path](const Opened& opened) {
-        confirm_loss([this, path, opened] {
-          source_ = path;
-          if (!opened.file.empty() || opened.result) Q_EMIT used(path);
-          if (!opened.file.empty() || opened.result) folder_ = path.parent_path();
-          document_.load(opened.experiment, opened.file, opened.stored);
-          runs_.show(opened.result, opened.result ? path : fs::path());
-        });
-      },
-      [this](const Refusal& refusal) { report("The file could not be opened.", refusal.what()); });
+  files_.submit([path] { return read_any(path); },
+                [this, path](const Opened& opened) {
+                  confirm_loss([this, path, opened] {
+                    load(opened, opened.run.target.empty() ? path : opened.run.target);
+                    if (opened.file.empty() && opened.run.target.empty()) return;
+                    folder_ = source_.parent_path();
+                    Q_EMIT used(source_);
+                  });
+                },
+                reporting("The file could not be opened."));
 }
 
 void Workspace::choose_and_open() {
@@ -106,44 +60,63 @@ void Workspace::choose_and_open() {
   dialog->open();
 }
 
+void Workspace::load(const Opened& opened, const fs::path& source) {
+  source_ = source;
+  document_.load(opened.experiment, opened.file, opened.stored);
+  runs_.show(opened.run);
+}
+
 void Workspace::start_from(const Experiment& experiment) {
-  confirm_loss([this, experiment] {
-    source_.clear();
-    document_.load(experiment, {});
-    runs_.clear();
-  });
+  confirm_loss([this, experiment] { load({experiment}, {}); });
 }
 
 void Workspace::restore(const PastRun& run) {
-  const auto read = [run] {
-    Opened opened{.experiment = read_experiment(run.experiment_file())};
-    if (fs::exists(run.result_file())) {
-      opened.result =
-          destroyed_in_background(std::make_shared<const Result>(read_result(run.result_file())));
+  const auto take = [this](const Opened& opened) {
+    if (opened.experiment.model != document_.experiment().model) {
+      return confirm_loss([this, opened] { load(opened, {}); });
     }
-    return opened;
-  };
-  const auto take = [this, run](const Opened& opened) {
-    const bool same_model = opened.experiment.model == document_.experiment().model;
-    const Then show = [this, run, opened, same_model] {
-      if (same_model) {
-        document_.edit({}, [&](Experiment& experiment) { experiment = opened.experiment; });
-      } else {
-        source_.clear();
-        document_.load(opened.experiment, {});
-      }
-      runs_.show(opened.result, opened.result ? run.result_file() : fs::path());
-    };
     // Within one model, Undo brings the edits back.
-    same_model ? confirm_stop(show) : confirm_loss(show);
+    confirm_stop([this, opened] {
+      document_.edit({}, [&](Experiment& experiment) { experiment = opened.experiment; });
+      runs_.show(opened.run);
+    });
   };
-  files_.submit(read, take, [this](const Refusal& refusal) {
-    report("The run could not be restored.", refusal.what());
+  files_.submit([run] { return read_past(run); }, take,
+                reporting("The run could not be restored."));
+}
+
+void Workspace::resume(const fs::path& target) {
+  const auto take = [this, target](const Opened& opened) {
+    confirm_loss([this, target, opened] {
+      load(opened, target.parent_path().parent_path() == History::root() ? fs::path() : target);
+      runs_.resume(target);
+    });
+  };
+  files_.submit([target] { return read_unfinished(target); }, take,
+                reporting("The run cannot be resumed."));
+}
+
+void Workspace::give_up(const fs::path& target) {
+  QMessageBox* box = message_box(window_, QMessageBox::Question,
+                                 "Delete this run's checkpoint?\n\nThe run can then only be "
+                                 "started afresh. Its result file stays, if it has one.");
+  box->setStandardButtons(QMessageBox::Discard | QMessageBox::Cancel);
+  box->button(QMessageBox::Discard)->setText("Delete");
+  box->setDefaultButton(QMessageBox::Cancel);
+  connect(box, &QDialog::finished, this, [this, target](int answer) {
+    if (answer != QMessageBox::Discard) return;
+    files_.submit(
+        [target] {
+          discard_checkpoint(target);
+          return true;
+        },
+        [this](bool) { runs_.history().refresh(); }, reporting("The checkpoint was not deleted."));
   });
+  box->open();
 }
 
 void Workspace::rerun() {
-  if (runs_.active()) runs_.clear();
+  if (runs_.active()) runs_.show({});
   run();
 }
 
@@ -227,7 +200,7 @@ void Workspace::write(const fs::path& file, const Then& then) {
         Q_EMIT news("Saved " + name_of_file(file));
         if (then) then();
       },
-      [this](const Refusal& refusal) { report("The experiment was not saved.", refusal.what()); });
+      reporting("The experiment was not saved."));
 }
 
 void Workspace::export_with(const fs::path& target, const Then& work) {
@@ -307,10 +280,9 @@ void Workspace::confirm_loss(const Then& then) {
     source_edits_.discard();
     then();
   };
-  ask(
-      "Save the changes to the model's source?", "They will be lost otherwise.", "Save",
-      [this, rest] { source_edits_.save(rest); },
-      [this, discard] { confirm_edits([this, discard] { confirm_stop(discard); }); });
+  ask("Save the changes to the model's source?", "They will be lost otherwise.",
+      {"Save", [this, rest] { source_edits_.save(rest); }},
+      {"Discard", [this, discard] { confirm_edits([this, discard] { confirm_stop(discard); }); }});
 }
 
 void Workspace::confirm_edits(const Then& then) {
@@ -318,32 +290,32 @@ void Workspace::confirm_edits(const Then& then) {
     then();
     return;
   }
-  ask(
-      "Save the changes to this experiment?", "They will be lost otherwise.", "Save",
-      [this, then] { save(then); }, then);
+  ask("Save the changes to this experiment?", "They will be lost otherwise.",
+      {"Save", [this, then] { save(then); }}, {"Discard", then});
 }
 
 void Workspace::confirm_stop(const Then& then) {
-  if (runs_.active()) {
-    ask("A run is under way. Stop it?",
-        QString("What it has found stays in the history.") +
-            (runs_.queued() > 0 ? " The queued runs are dropped." : ""),
-        {}, {}, then);
-  } else {
+  if (!runs_.active()) {
     then();
+    return;
   }
+  ask("A run is under way. Stop it?",
+      QString("What it has found stays in the history. Finish Later also keeps a checkpoint to "
+              "resume it from.") +
+          (runs_.queued() > 0 ? " The queued runs are dropped." : ""),
+      {"Finish Later", [this, then] { runs_.suspend(then); }}, {"Stop", then});
 }
 
-void Workspace::ask(const QString& question, const QString& detail, const QString& keep_text,
-                    const Then& keep, const Then& discard) {
+void Workspace::ask(const QString& question, const QString& detail, const Answer& keep,
+                    const Answer& discard) {
   QMessageBox* box = message_box(window_, QMessageBox::Question, question + "\n\n" + detail);
-  box->setStandardButtons(QMessageBox::Discard | QMessageBox::Cancel);
-  box->button(QMessageBox::Discard)->setText(keep ? "Discard" : "Stop");
-  if (keep) box->addButton(QMessageBox::Save)->setText(keep_text);
-  box->setDefaultButton(keep ? QMessageBox::Save : QMessageBox::Cancel);
+  box->setStandardButtons(QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+  box->button(QMessageBox::Save)->setText(keep.text);
+  box->button(QMessageBox::Discard)->setText(discard.text);
+  box->setDefaultButton(QMessageBox::Save);
   connect(box, &QDialog::finished, this, [keep, discard](int answer) {
-    if (answer == QMessageBox::Save) keep();
-    if (answer == QMessageBox::Discard) discard();
+    if (answer == QMessageBox::Save) keep.then();
+    if (answer == QMessageBox::Discard) discard.then();
   });
   box->open();
 }
@@ -362,6 +334,10 @@ void Workspace::ask_for_target(const QString& title, const QString& filter,
 
 void Workspace::report(const QString& what, const QString& why) {
   report_problem(window_, what, why);
+}
+
+Background::Failed Workspace::reporting(const QString& what) {
+  return [this, what](const Refusal& refusal) { report(what, refusal.what()); };
 }
 
 }  // namespace throng::ui

@@ -11,6 +11,8 @@
 
 namespace throng::ui {
 
+struct Opened;
+
 /// Dialogs never block: what is to follow an answer is passed as `then`.
 class Workspace : public QObject {
   Q_OBJECT
@@ -33,13 +35,17 @@ class Workspace : public QObject {
   /// The file that the window's title names.
   [[nodiscard]] const std::filesystem::path& source() const { return source_; }
 
-  /// An experiment or a result. An empty path opens the first shipped example.
+  /// An experiment, a result, or a run that is unfinished. An empty path opens the first shipped
+  /// example.
   void open(const std::filesystem::path& file);
   void choose_and_open();
   /// Starts from an example, which Save will not overwrite.
   void start_from(const Experiment& experiment);
   /// Shows a past run's result, and puts its settings in the form.
   void restore(const PastRun& run);
+  /// Goes on with the interrupted run that was to write `target`, or deletes its checkpoint.
+  void resume(const std::filesystem::path& target);
+  void give_up(const std::filesystem::path& target);
   void run();
   /// For a changed model: as `run`, in place of any run under way.
   void rerun();
@@ -68,10 +74,16 @@ class Workspace : public QObject {
   void problem_found();
 
  private:
+  struct Answer {
+    QString text;
+    Then then;
+  };
+
+  void load(const Opened& opened, const std::filesystem::path& source);
   void confirm_edits(const Then& then);
   void confirm_stop(const Then& then);
-  void ask(const QString& question, const QString& detail, const QString& keep_text,
-           const Then& keep, const Then& discard);
+  void ask(const QString& question, const QString& detail, const Answer& keep,
+           const Answer& discard);
   void ask_for_target(const QString& title, const QString& filter,
                       const std::function<void(const std::filesystem::path&)>& chosen,
                       QWidget* extra = nullptr);
@@ -79,6 +91,7 @@ class Workspace : public QObject {
   void export_with(const std::filesystem::path& target, const Then& work);
   void write(const std::filesystem::path& file, const Then& then);
   void report(const QString& what, const QString& why);
+  [[nodiscard]] Background::Failed reporting(const QString& what);
 
   QWidget* window_;
   Document document_;

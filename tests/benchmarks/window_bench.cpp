@@ -21,13 +21,16 @@
 #include <fstream>
 #include <iostream>
 
+#include "app/commands.hpp"
 #include "app/devices.hpp"
 #include "core/experiment/experiment_file.hpp"
+#include "ui/base/memory.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/base/wording.hpp"
 #include "ui/charts/figure.hpp"
 #include "ui/charts/figure_export.hpp"
 #include "ui/main_window.hpp"
+#include "ui/state/history.hpp"
 #include "ui/views/plots.hpp"
 
 namespace throng::ui {
@@ -85,20 +88,31 @@ void run_until(MainWindow& window, const std::function<bool()>& done) {
   }
 }
 
-void apply_options(const QCommandLineParser& options, Experiment& experiment) {
-  const auto text = [&](const char* name) { return options.value(name).toStdString(); };
-  if (options.isSet("size")) experiment.study.size = parse_count(text("size"), 1, size_limit, {});
-  if (options.isSet("precision")) experiment.precision = parse_precision(text("precision"), {});
-  if (options.isSet("seconds")) experiment.study.seconds = parse_seconds(text("seconds"), {});
-  if (options.isSet("device")) experiment.device = text("device");
-  for (const QString& input : options.values("data")) {
-    experiment.data[input.section('=', 0, 0).toStdString()] =
-        std::filesystem::absolute(path_of(input.section('=', 1)));
-  }
+app::ExperimentArguments overrides(const QCommandLineParser& options) {
+  const auto all = [&](const char* name) {
+    std::vector<std::string> texts;
+    for (const QString& text : options.values(name)) texts.push_back(text.toStdString());
+    return texts;
+  };
+  const auto last = [&](const char* name) {
+    return options.isSet(name) ? std::optional(all(name).back()) : std::nullopt;
+  };
+  return {.sets = all("set"),
+          .data = all("data"),
+          .seconds = last("seconds"),
+          .size = last("size"),
+          .rows = last("rows"),
+          .precision = last("precision"),
+          .device = last("device")};
 }
 
 double milliseconds(const QElapsedTimer& timer) {
   return static_cast<double>(timer.nsecsElapsed()) / 1e6;
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
 }
 
 double resident_megabytes() {
@@ -124,15 +138,15 @@ void measure_slider(MainWindow& window, const QString& parameter, int moves, QJs
   // The first moves find the size of a small run.
   constexpr int settling = 5;
   std::vector<double> delays;
+  std::vector<double> walls;
+  std::vector<double> resident;
   const int start = slider->value();
   const StallMeter stalls;
   const double worked = thread_cpu_ms();
   slider->setSliderDown(true);
   for (int move = -settling; move < moves; ++move) {
-    if (move == moves / 10) {
-      figures["megabytes_early"] = resident_megabytes();
-      figures["heap_megabytes_early"] = heap_megabytes();
-    }
+    if (move >= 0) resident.push_back(resident_megabytes());
+    if (move == moves / 10) figures["heap_megabytes_early"] = heap_megabytes();
     QElapsedTimer since_move;
     since_move.start();
     slider->setValue(start + 1 + (move + settling) % 8);
@@ -140,34 +154,54 @@ void measure_slider(MainWindow& window, const QString& parameter, int moves, QJs
       return (!runs.outdated() && is_over(runs.result()->status)) || !runs.tuning();
     });
     if (runs.outdated()) throw Refusal({}, "the slider's value was refused");
-    // Whatever the new result has left to paint.
+    // A map is coloured on another thread, and then painted.
+    const auto colouring = [&] {
+      return std::ranges::any_of(window.findChildren<Background*>(), &Background::busy);
+    };
+    if (colouring()) run_until(window, [&] { return !colouring(); });
     QApplication::processEvents();
-    if (move >= 0) delays.push_back(milliseconds(since_move));
+    if (move < 0) continue;
+    delays.push_back(milliseconds(since_move));
+    walls.push_back(1e3 * runs.result()->seconds.wall);
   }
   figures["slider_work_ms"] = (thread_cpu_ms() - worked) / (moves + settling);
-  figures["megabytes_late"] = resident_megabytes();
+  // The second tenth of the moves, and the last.
+  const std::ptrdiff_t tenth = (moves + 9) / 10;
+  if (moves >= 2)
+    figures["megabytes_early"] = median({resident.begin() + tenth, resident.begin() + 2 * tenth});
+  figures["megabytes_late"] = median({resident.end() - tenth, resident.end()});
+  figures["slider_wall_ms"] = median(walls);
+  figures["slider_kernel_ms"] = 1e3 * runs.result()->seconds.kernel;
+  figures["slider_compile_ms"] = 1e3 * runs.result()->seconds.compile;
   figures["heap_megabytes_late"] = heap_megabytes();
   figures["slider_instances"] = static_cast<qint64>(runs.result()->instances);
   figures["slider_run_ms"] = 1e3 * runs.result()->seconds.running;
   figures["slider_longest_stall_ms"] = stalls.longest_ms();
-  std::ranges::sort(delays);
-  figures["slider_median_ms"] = delays[delays.size() / 2];
-  figures["slider_longest_ms"] = delays.back();
+  figures["slider_median_ms"] = median(delays);
+  figures["slider_longest_ms"] = std::ranges::max(delays);
   slider->setSliderDown(false);
   QApplication::processEvents();
   runs.cancel();
 }
 
-/// From Cancel, in the middle of a long run, until that has ended with its file written.
+/// From Pause, in the middle of a long run, until that rests; and from Cancel until it has ended
+/// with its file written.
 void measure_cancel(MainWindow& window, Experiment experiment, QJsonObject& figures) {
   RunController& runs = window.workspace().runs();
-  experiment.study.size = std::min(1000 * experiment.study.size, size_limit);
   experiment.study.seconds.reset();
   window.workspace().document().edit({}, [&](Experiment& edited) { edited = experiment; });
   window.findChild<QAction*>("run")->trigger();
   run_until(window, [&] {
     return !runs.active() || (!runs.starting() && runs.result()->seconds.running > 0.4);
   });
+  if (!runs.active()) return;
+  QElapsedTimer since_pause;
+  since_pause.start();
+  window.findChild<QAction*>("pause")->trigger();
+  run_until(window, [&] { return !runs.active() || runs.result()->status == Status::paused; });
+  figures["pause_ms"] = milliseconds(since_pause);
+  window.findChild<QAction*>("pause")->trigger();
+  QTest::qWait(100);
   if (!runs.active()) return;
   QElapsedTimer since_cancel;
   since_cancel.start();
@@ -189,11 +223,7 @@ void save_pictures(MainWindow& window, const QDir& folder) {
 /// The overview's largest chart, as the start page shows it.
 void save_card(MainWindow& window, const QString& file) {
   QTest::qWait(400);
-  const auto area = [](const Figure* figure) {
-    return figure->isVisible() ? figure->width() * figure->height() : 0;
-  };
-  const Figure* largest = std::ranges::max(window.findChildren<Figure*>(), {}, area);
-  figure_image(*largest, {120, 75, 10})
+  figure_image(*foremost_figure(window), {120, 75, 10})
       .scaledToWidth(416, Qt::SmoothTransformation)
       .convertToFormat(QImage::Format_RGB444)
       .save(file, "PNG", 0);
@@ -207,9 +237,10 @@ QJsonObject measure(const QCommandLineParser& options) {
   window.show();
   Document& document = window.workspace().document();
   RunController& runs = window.workspace().runs();
+  runs.history().set_allowance(size_limit);
   run_until(window, [&] { return document.revision() > 0 && !document.checking(); });
   Experiment experiment = document.experiment();
-  apply_options(options, experiment);
+  app::apply_options(overrides(options), experiment);
   document.load(experiment, {});
   run_until(window, [&] { return !document.checking(); });
   QTest::qWait(300);
@@ -240,17 +271,27 @@ QJsonObject measure(const QCommandLineParser& options) {
                       {"instances", static_cast<qint64>(result.instances)},
                       {"running_seconds", result.seconds.running},
                       {"wall_seconds", result.seconds.wall},
+                      {"compile_seconds", result.seconds.compile},
+                      {"per_second", instances_per_second(result)},
                       {"busy_share", busy_share(result)},
                       {"busy_share_of_wall", result.seconds.kernel / result.seconds.wall},
                       {"longest_stall_ms", longest_stall},
                       {"longest_work_ms", longest_work}};
+  // A later stage that fails or is stopped then takes nothing with it.
+  const auto note = [&] {
+    std::cerr << QJsonDocument(figures).toJson(QJsonDocument::Compact).toStdString() << '\n';
+  };
   if (options.isSet("slider")) {
+    note();
     const int moves =
         static_cast<int>(parse_count(options.value("moves").toStdString(), 1, 1'000'000, {}));
     measure_slider(window, options.value("slider"), moves, figures);
     if (pictures) window.grab().save(folder.filePath("slider.png"));
   }
-  if (options.isSet("cancel")) measure_cancel(window, experiment, figures);
+  if (options.isSet("cancel")) {
+    note();
+    measure_cancel(window, experiment, figures);
+  }
   return figures;
 }
 
@@ -260,6 +301,7 @@ QJsonObject measure(const QCommandLineParser& options) {
 int main(int argc, char** argv) {
   using namespace throng::ui;
   if (!qEnvironmentVariableIsSet("QT_QPA_PLATFORM")) qputenv("QT_QPA_PLATFORM", "offscreen");
+  share_memory_pools();
   const QApplication application(argc, argv);
   // The user's own history and settings are left alone.
   const QTemporaryDir scratch;
@@ -269,14 +311,16 @@ int main(int argc, char** argv) {
   options.addHelpOption();
   options.addPositionalArgument("EXPERIMENT", "Left out, the first shipped example.");
   options.addOptions({{"size", "Instances to run.", "N"},
+                      {"rows", "Instances to list.", "N"},
+                      {"set", "A parameter.", "NAME=VALUE"},
                       {"precision", "single or double.", "NAME"},
-                      {"device", "auto, cpu, gpu or gpu:N.", "NAME"},
+                      {"device", "As for throng run.", "NAME"},
                       {"data", "An input file.", "NAME=FILE"},
                       {"pictures", "Saves mid-run.png, and end-N.png for each tab.", "FOLDER"},
                       {"seconds", "A time limit for the run.", "N"},
                       {"slider", "Then times this parameter's slider.", "NAME"},
                       {"moves", "How often the slider moves.", "N", "30"},
-                      {"cancel", "Then times Cancel, in a run of 1000 times the size."},
+                      {"cancel", "Then times Pause and Cancel, in a run with no time limit."},
                       {"card", "Saves the example's picture for the start page.", "FILE"},
                       {"window", "The window's size in pixels.", "WxH", "1366x768"},
                       {"dark", "Uses the dark theme."}});

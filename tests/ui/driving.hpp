@@ -3,11 +3,13 @@
 
 #include <QAbstractButton>
 #include <QAbstractItemView>
+#include <QApplication>
 #include <QComboBox>
 #include <QDir>
 #include <QFileDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QMenu>
 #include <QMessageBox>
 #include <QSettings>
 #include <QTemporaryDir>
@@ -62,6 +64,22 @@ inline void offer_picture(QWidget& widget, const QString& name) {
 
 inline void click(QWidget& parent, const QString& name) {
   QTest::mouseClick(find<QAbstractButton>(parent, name), Qt::LeftButton);
+}
+
+inline QAction* action_titled(const QWidget& owner, const QString& title) {
+  for (QAction* action : owner.actions()) {
+    if (action->text().remove('&').startsWith(title)) return action;
+  }
+  throw std::runtime_error("there is no item " + title.toStdString());
+}
+
+/// Clicks an item of the menu that is open.
+inline void click_item(const QString& title) {
+  wait_until([] { return QApplication::activePopupWidget() != nullptr; }, "a menu",
+             patience_ms / 8);
+  auto* menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+  QTest::mouseClick(menu, Qt::LeftButton, {},
+                    menu->actionGeometry(action_titled(*menu, title)).center());
 }
 
 inline void type(QWidget& parent, const QString& name, const QString& text) {

@@ -23,10 +23,6 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr auto drawn =
-    "model = 'ishigami'\nstudy.size = 20000\n[parameters]\n"
-    "x1 = { from = -3, to = 3 }\nx2 = { from = 0, to = 3 }\n";
-
 void move_held(QWidget* widget, QPointF to) {
   QMouseEvent move(QEvent::MouseMove, to, widget->mapToGlobal(to), Qt::NoButton, Qt::LeftButton,
                    {});
@@ -53,7 +49,7 @@ class InstrumentTest : public QObject, WindowFixture {
   }
 
   QTreeView* past_runs(int count) {
-    if (!window_->findChild<QDockWidget*>("History")->isVisible()) trigger("history");
+    if (!window_->findChild<QDockWidget*>("History")->isVisible()) press(Qt::CTRL | Qt::Key_H);
     auto* list = find<QTreeView>(*window_, "past runs");
     wait_until([&] { return list->model()->rowCount() == count; }, "the history", patience_ms / 8);
     return list;
@@ -90,10 +86,10 @@ class InstrumentTest : public QObject, WindowFixture {
     QVERIFY(run("2e6")->scalars[0].mean == refined->scalars[0].mean);
     past_runs(2);
 
-    trigger("undo");
-    trigger("undo");
+    press(Qt::CTRL | Qt::Key_Z);
+    press(Qt::CTRL | Qt::Key_Z);
     QVERIFY(document().experiment().find("a") == nullptr);
-    trigger("redo");
+    press(Qt::CTRL | Qt::SHIFT | Qt::Key_Z);
     QCOMPARE(value_in(document().experiment(), "a"), a);
   }
 
@@ -185,7 +181,10 @@ class InstrumentTest : public QObject, WindowFixture {
     QVERIFY(std::abs(selected - 10'000) < 400);
 
     auto* table = within<QTableView>("instance table");
-    table->horizontalHeader()->setSortIndicator(2, Qt::DescendingOrder);
+    QHeaderView* header = table->horizontalHeader();
+    for (int clicks = 0; clicks < 2; ++clicks)
+      QTest::mouseClick(header->viewport(), Qt::LeftButton, {},
+                        {header->sectionViewportPosition(2) + 20, 5});
     QTRY_VERIFY(cell("instance table", 0, 2).toDouble() > 8);
     const double y = cell("instance table", 0, 2).toDouble();
     QTest::mouseClick(table->viewport(), Qt::LeftButton, {}, {20, 8});
@@ -233,12 +232,15 @@ class InstrumentTest : public QObject, WindowFixture {
     QVERIFY(chart->frame().shown.x.from > zoomed.x.from);
     QTest::keyClick(chart, Qt::Key_Home);
     QVERIFY(chart->frame().shown == whole.shown);
-    chart->findChild<QAction*>("log x")->trigger();
+    click(*chart, "chart menu");
+    click_item("Logarithmic Horizontal");
     QCOMPARE(chart->drawn_points(), 6);
-    chart->findChild<QAction*>("log x")->trigger();
+    click(*chart, "chart menu");
+    click_item("Logarithmic Horizontal");
 
     for (const char* name : {"f.png", "f.svg", "f.pdf", "f.csv"}) {
-      chart->findChild<QAction*>("export figure")->trigger();
+      click(*chart, "chart menu");
+      click_item("Export Figure");
       pick_file(window, folder_.filePath(name));
       QVERIFY(!written(name).empty());
       if (qEnvironmentVariableIsSet("THRONG_PICTURES")) {
@@ -255,7 +257,7 @@ class InstrumentTest : public QObject, WindowFixture {
   }
 
   void a_list_grows_and_shrinks() {
-    MainWindow& window = open_window(resource_folder() / "examples" / "cube60.toml");
+    MainWindow& window = open_window(example("cube60.toml"));
     const auto length = [this](const char* name) {
       wait_until([this] { return !document().checking(); }, "the check");
       return std::get<std::vector<double>>(document().experiment().find(name)->value).size();
@@ -287,10 +289,10 @@ class InstrumentTest : public QObject, WindowFixture {
     QApplication::sendEvent(&window, &enter);
     QApplication::sendEvent(&window, &drop);
     QTRY_COMPARE(document().experiment().model, "ishigami");
-    trigger("help");
+    press(Qt::Key_F1);
     QVERIFY(find<QTextBrowser>(window)->toPlainText().startsWith("The window"));
     offer_picture(*find<QDialog>(window, "manual"), "manual");
-    trigger("history");
+    press(Qt::CTRL | Qt::Key_H);
     QVERIFY(window.close());
 
     MainWindow& next = open_window();
@@ -312,7 +314,7 @@ class InstrumentTest : public QObject, WindowFixture {
     find<QFileDialog>(window)->reject();
     if (!QFile::exists(QApplication::applicationDirPath() + "/throng"))
       QSKIP("throng is not built");
-    trigger("copy command");
+    from_menu("Edit", "Copy as Command Line");
     QProcess shell;
     shell.setWorkingDirectory(folder_.path());
     shell.start("sh", {"-c", "PATH=$0:$PATH\n" + QApplication::clipboard()->text() + "rm $settings",

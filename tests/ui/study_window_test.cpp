@@ -3,7 +3,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/model/catalogue.hpp"
 #include "tests/ui/window_fixture.hpp"
 #include "ui/charts/chart.hpp"
 #include "ui/charts/image_chart.hpp"
@@ -76,7 +75,7 @@ class StudyWindowTest : public QObject, WindowFixture {
   }
 
   void sensitivity_names_what_does_not_matter() {
-    MainWindow& window = open_window(resource_folder() / "examples" / "ishigami.toml");
+    MainWindow& window = open_window(example("ishigami.toml"));
     run("16384");
     const Plot& plot = within<Chart>("indices")->plot();
     QCOMPARE(plot.y.labels, QStringList({"x3", "x2", "x1"}));
@@ -161,7 +160,7 @@ class StudyWindowTest : public QObject, WindowFixture {
   }
 
   void a_matrix_has_a_tick_for_each_element() {
-    MainWindow& window = open_window(resource_folder() / "examples" / "gene-circuit-fit.toml");
+    MainWindow& window = open_window(example("gene-circuit-fit.toml"));
     auto* tick = find<QAbstractButton>(window, "parameters.T.hb.Kr#free");
     QVERIFY(tick->isChecked());
     QTest::keyClick(tick, Qt::Key_Space);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <QAction>
+#include <QMenuBar>
 #include <QTabWidget>
 #include <QTableView>
 #include <QTemporaryDir>
@@ -16,9 +17,19 @@
 
 namespace throng::ui::testing {
 
+/// A quick ensemble.
+inline constexpr auto drawn =
+    "model = 'ishigami'\nstudy.size = 20000\n[parameters]\n"
+    "x1 = { from = -3, to = 3 }\nx2 = { from = 0, to = 3 }\n";
+
+inline std::filesystem::path example(const char* name) {
+  return resource_folder() / "examples" / name;
+}
+
 class WindowFixture {
  protected:
-  WindowFixture() {
+  explicit WindowFixture(DeviceDiscovery discover = discover_devices)
+      : engine_(std::move(discover)) {
     QLocale::setDefault(QLocale::c());
     QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     apply_theme(Theme::light);
@@ -41,6 +52,20 @@ class WindowFixture {
   Document& document() { return window_->workspace().document(); }
   RunController& runs() { return window_->workspace().runs(); }
   void trigger(const char* action) { window_->findChild<QAction*>(action)->trigger(); }
+  /// Presses a shortcut, wherever the focus is.
+  void press(const QKeySequence& keys) {
+    window_->activateWindow();
+    wait_until([this] { return QApplication::activeWindow() == window_.get(); },
+               "the window's focus", patience_ms / 8);
+    QTest::keySequence(window_.get(), keys);
+  }
+  /// Clicks a menu of the bar, and then one of its items.
+  void from_menu(const QString& title, const QString& item) {
+    QMenuBar* bar = window_->menuBar();
+    QTest::mouseClick(bar, Qt::LeftButton, {},
+                      bar->actionGeometry(action_titled(*bar, title)).center());
+    click_item(item);
+  }
   std::filesystem::path file(const char* name) const { return path_of(folder_.filePath(name)); }
 
   std::shared_ptr<const Result> finish() {
@@ -58,7 +83,8 @@ class WindowFixture {
   void open_tab(const QString& title) {
     QTabBar* bar = find<QTabWidget>(*window_, "views")->tabBar();
     for (int tab = 0; tab < bar->count(); ++tab) {
-      if (bar->tabText(tab) == title) bar->setCurrentIndex(tab);
+      if (bar->tabText(tab) == title)
+        QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
     }
     offer_picture(*window_, QString(QTest::currentTestFunction()).left(20) + " " + title);
   }
@@ -84,7 +110,7 @@ class WindowFixture {
 
   Isolated isolated_;
   QTemporaryDir folder_;
-  Engine engine_{discover_devices};
+  Engine engine_;
   std::unique_ptr<MainWindow> window_;
 };
 

@@ -122,6 +122,10 @@ QString series_text(const Axis& axis, std::size_t index) {
   return bare_number ? titled(axis.label, axis.name) + " " + entry : entry;
 }
 
+QString device_title(const std::string& id) {
+  return qt(id).replace("gpu", "GPU").replace("cpu", "CPU").replace(':', ' ');
+}
+
 QString tooltip(const QString& text) {
   return text.isEmpty() ? text : "<qt>" + text.toHtmlEscaped().replace('\n', "<br>") + "</qt>";
 }

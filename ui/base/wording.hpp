@@ -49,6 +49,8 @@ template <class Item>
 [[nodiscard]] QString entry_text(const Axis& axis, std::size_t index);
 /// The same, but "Detector 2" where that would be a bare number.
 [[nodiscard]] QString series_text(const Axis& axis, std::size_t index);
+/// "GPU 1" for "gpu:1".
+[[nodiscard]] QString device_title(const std::string& id);
 /// Text for a tooltip, which Qt would otherwise read as markup.
 [[nodiscard]] QString tooltip(const QString& text);
 

@@ -4,6 +4,7 @@
 #include <QHeaderView>
 #include <QLabel>
 #include <QPushButton>
+#include <QSpinBox>
 #include <QStyledItemDelegate>
 #include <QTreeView>
 #include <algorithm>
@@ -16,14 +17,18 @@
 namespace throng::ui {
 namespace {
 
-QString size_of(const std::vector<PastRun>& runs) {
-  std::uint64_t bytes = 0;
-  for (const PastRun& run : runs) bytes += run.bytes;
-  return qt(byte_size(bytes));
-}
+constexpr std::uint64_t gigabyte = 1'000'000'000;
+
+QString size_of(const std::vector<PastRun>& runs) { return qt(byte_size(bytes_of(runs))); }
 
 QString count_of(const std::vector<PastRun>& runs) {
   return runs.size() == 1 ? "1 run" : count_text(runs.size()) + " runs";
+}
+
+QString start_of(const PastRun& run) {
+  const QString time = QLocale().toString(run.started.toLocalTime(), QLocale::ShortFormat);
+  if (run.state == RunState::none) return time;
+  return time + (run.state == RunState::under_way ? ", under way" : ", interrupted");
 }
 
 /// Keeps a copy of the list, so that a new run above them leaves selection and editing alone.
@@ -54,10 +59,8 @@ class RunList : public QAbstractTableModel {
     if (role == Qt::SizeHintRole) return QSize(0, QFontMetrics(scaled_font(1)).height() + 8);
     if (role == Qt::ToolTipRole) return tooltip((run.name + "\n" + run.note).trimmed());
     if (role != Qt::DisplayRole && role != Qt::EditRole) return {};
-    return QStringList{run.name, run.note,
-                       QLocale().toString(run.started.toLocalTime(), QLocale::ShortFormat),
-                       qt(byte_size(run.bytes))}
-        .value(at.column());
+    return QStringList{run.name, run.note, start_of(run), qt(byte_size(run.bytes))}.value(
+        at.column());
   }
 
   [[nodiscard]] Qt::ItemFlags flags(const QModelIndex& at) const override {
@@ -117,7 +120,8 @@ HistoryPanel::HistoryPanel(Workspace& workspace)
       list_(new QTreeView),
       restore_(new QPushButton("Restore")),
       delete_(new QPushButton("Delete…")),
-      summary_(caption_label()) {
+      summary_(caption_label()),
+      allowance_(new QSpinBox) {
   History& history = workspace.runs().history();
   list_->setObjectName("past runs");
   list_->setAccessibleName("Past runs");
@@ -133,7 +137,7 @@ HistoryPanel::HistoryPanel(Workspace& workspace)
   header->setStretchLastSection(false);
   header->setSectionResizeMode(RunList::name, QHeaderView::Stretch);
   header->setSectionResizeMode(RunList::note, QHeaderView::Stretch);
-  header->resizeSection(RunList::started, 12 * fontMetrics().height());
+  header->resizeSection(RunList::started, 15 * fontMetrics().height());
   restore_->setObjectName("restore run");
   restore_->setToolTip("Shows its result, and puts its settings in the form");
   delete_->setObjectName("delete runs");
@@ -141,6 +145,17 @@ HistoryPanel::HistoryPanel(Workspace& workspace)
   auto* foot = new QHBoxLayout;
   foot->setContentsMargins(10, 0, 10, 6);
   foot->addWidget(summary_, 1);
+  allowance_->setObjectName("history allowance");
+  allowance_->setAccessibleName("The history's allowance");
+  allowance_->setToolTip(
+      "The window asks before a run takes the history past this. It deletes nothing");
+  allowance_->setRange(1, 99'999);
+  allowance_->setPrefix("Ask at ");
+  allowance_->setSuffix(" GB");
+  allowance_->setKeyboardTracking(false);
+  connect(allowance_, &QSpinBox::valueChanged, this,
+          [&history](int gigabytes) { history.set_allowance(gigabytes * gigabyte); });
+  foot->addWidget(allowance_);
   foot->addWidget(restore_);
   foot->addWidget(delete_);
   auto* layout = new QVBoxLayout(this);
@@ -191,12 +206,15 @@ void HistoryPanel::ask_to_delete() {
 void HistoryPanel::refresh() {
   const std::vector<PastRun>& runs = workspace_.runs().history().runs();
   const std::size_t count = selected().size();
+  const QSignalBlocker blocker(allowance_);
+  allowance_->setValue(static_cast<int>(
+      std::min<std::uint64_t>(History::allowance() / gigabyte, allowance_->maximum())));
   restore_->setEnabled(count == 1);
   delete_->setEnabled(count > 0);
   summary_->setText(
       runs.empty()
           ? "Each run that you start is kept here."
-          : QString("%1, %2 on disk. Tick one to compare; double-click a name or note to edit it.")
+          : QString("%1, %2 on disk. Tick to compare; double-click to rename or add a note.")
                 .arg(count_of(runs), size_of(runs)));
   summary_->setToolTip(tooltip(qt(History::root().string())));
 }

@@ -7,6 +7,7 @@
 
 class QLabel;
 class QPushButton;
+class QSpinBox;
 class QTreeView;
 
 namespace throng::ui {
@@ -25,6 +26,7 @@ class HistoryPanel : public QWidget {
   QPushButton* restore_;
   QPushButton* delete_;
   QLabel* summary_;
+  QSpinBox* allowance_;
 };
 
 }  // namespace throng::ui

@@ -9,6 +9,7 @@
 
 #include "ui/base/theme.hpp"
 #include "ui/base/wording.hpp"
+#include "ui/form/device_choice.hpp"
 #include "ui/form/study_settings.hpp"
 
 namespace throng::ui {
@@ -38,13 +39,13 @@ RunSettings::RunSettings(Document& document, Engine& engine, const std::function
                         experiment.seed = read_count(text, 0, seed_limit, "seed");
                       })),
       precision_(narrow_combo("precision", 8)),
-      device_(narrow_combo("device", 8)),
+
       message_(problem_label()) {
   seconds_->setPlaceholderText("none");
   seconds_->setToolTip("In seconds. The run ends then, with what it has");
   seed_->setToolTip("The same seed gives the same result");
   precision_->addItems({"Model's", "Single", "Double"});
-  device_->addItem("Automatic", "auto");
+
   message_->setObjectName("settings#problem");
 
   auto* grid = new QGridLayout(this);
@@ -66,9 +67,11 @@ RunSettings::RunSettings(Document& document, Engine& engine, const std::function
   add("&Time limit", seconds_, 2, 0);
   add("&Precision", precision_, 2, 1);
   auto* device_label = new QLabel("&Device");
-  device_label->setBuddy(device_);
-  grid->addWidget(device_label, 3, 0);
-  grid->addWidget(device_, 3, 1, 1, -1);
+  auto* device = new DeviceChoice(document, engine);
+  device_label->setBuddy(device);
+  device_label->setFixedHeight(precision_->sizeHint().height());
+  grid->addWidget(device_label, 3, 0, Qt::AlignTop);
+  grid->addWidget(device, 3, 1, 1, -1);
   grid->addWidget(message_, 4, 0, 1, -1);
 
   connect(precision_, &QComboBox::activated, this, [this](int item) {
@@ -77,27 +80,7 @@ RunSettings::RunSettings(Document& document, Engine& engine, const std::function
       if (item > 0) experiment.precision = static_cast<Precision>(item - 1);
     });
   });
-  connect(device_, &QComboBox::activated, this, [this] {
-    document_.edit("device", [this](Experiment& experiment) {
-      experiment.device = device_->currentData().toString().toStdString();
-    });
-  });
   connect(&document, &Document::changed, this, &RunSettings::refresh);
-  discovery_.submit([&engine] { return engine.devices(); },
-                    [this](const DeviceList& devices) { list_devices(devices); });
-}
-
-void RunSettings::list_devices(const DeviceList& devices) {
-  while (device_->count() > 1) device_->removeItem(1);
-  for (const DeviceOffer& offer : devices.offers) {
-    device_->addItem(qt(offer.id).toUpper().replace(':', ' ') + ": " + qt(offer.name),
-                     qt(offer.id));
-  }
-  device_->view()->setMinimumWidth(device_->view()->sizeHintForColumn(0) + 8);
-  device_->setItemText(
-      0, devices.no_gpu_reason.empty() ? "Automatic" : "Automatic: the CPU (no usable GPU)");
-  device_->setToolTip(tooltip(qt(devices.no_gpu_reason)));
-  refresh();
 }
 
 void RunSettings::refresh() {
@@ -122,10 +105,6 @@ void RunSettings::refresh() {
   }
   precision_->setCurrentIndex(experiment.precision ? 1 + static_cast<int>(*experiment.precision)
                                                    : 0);
-  const QString device = qt(experiment.device);
-  if (device_->findData(device) < 0) device_->addItem(device, device);
-  device_->setCurrentIndex(device_->findData(device));
-
   std::optional<Problem> problem;
   for (const char* field : {"study", "seed", "precision", "device"}) {
     if (!problem) problem = document_.problem(field);

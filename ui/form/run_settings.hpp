@@ -15,7 +15,6 @@ class RunSettings : public QWidget {
   RunSettings(Document& document, Engine& engine, const std::function<void()>& show_more = [] {});
 
  private:
-  void list_devices(const DeviceList& devices);
   void refresh();
 
   Document& document_;
@@ -24,9 +23,8 @@ class RunSettings : public QWidget {
   Entry* seed_;
   QLabel* size_label_ = nullptr;
   QComboBox* precision_;
-  QComboBox* device_;
+
   QLabel* message_;
-  Background discovery_;
 };
 
 }  // namespace throng::ui

@@ -1,9 +1,11 @@
 #include "ui/state/history.hpp"
 
+#include <QDirIterator>
 #include <QFile>
 #include <QFileInfo>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QSettings>
 #include <QStandardPaths>
 #include <QUuid>
 #include <algorithm>
@@ -11,6 +13,8 @@
 #include "core/base/files.hpp"
 #include "core/experiment/experiment_file.hpp"
 #include "core/result/result_file.hpp"
+#include "core/result/row_table.hpp"
+#include "core/study/study_runner.hpp"
 #include "ui/base/wording.hpp"
 
 namespace throng::ui {
@@ -18,6 +22,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr auto label_name = "run.json";
+constexpr std::uint64_t usual_allowance = 5'000'000'000;
 constexpr qint64 label_bytes_limit = 1'000'000;
 
 void write_label(const PastRun& run) {
@@ -37,10 +42,12 @@ PastRun read_run(const fs::path& folder) {
               label["note"].toString(),
               QDateTime::fromString(label["started"].toString(), Qt::ISODateWithMs)};
   if (!run.started.isValid()) run.started = QFileInfo(folder).lastModified();
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-    run.bytes += QFileInfo(entry.path()).size();
+  for (QDirIterator files(qt(folder.string()), QDir::Files | QDir::Hidden,
+                          QDirIterator::Subdirectories);
+       files.hasNext();) {
+    run.bytes += files.nextFileInfo().size();
   }
+  run.state = run_state(run.result_file());
   return run;
 }
 
@@ -55,6 +62,12 @@ std::vector<PastRun> read_runs(const fs::path& root) {
 }
 
 }  // namespace
+
+std::uint64_t bytes_of(const std::vector<PastRun>& runs) {
+  std::uint64_t bytes = 0;
+  for (const PastRun& run : runs) bytes += run.bytes;
+  return bytes;
+}
 
 History::History() { refresh(); }
 
@@ -85,6 +98,25 @@ PastRun History::create(const Plan& plan) {
   write_experiment(plan.experiment, run.experiment_file());
   write_label(run);
   return run;
+}
+
+std::uint64_t History::allowance() {
+  const std::uint64_t saved = QSettings().value("history allowance").toULongLong();
+  return saved > 0 ? saved : usual_allowance;
+}
+
+void History::set_allowance(std::uint64_t bytes) {
+  QSettings().setValue("history allowance", qulonglong{bytes});
+  Q_EMIT changed();
+}
+
+std::optional<Overdraft> History::overdraft(const std::shared_ptr<const Plan>& plan,
+                                            std::uint64_t allowance) {
+  const auto study = make_study_runner(plan, {});
+  const RowLayout layout = study->row_layout();
+  const std::uint64_t listing = layout.capacity * RowTable::row_bytes(layout);
+  const Overdraft room{bytes_of(read_runs(root())), listing + study->summary_bytes(), listing};
+  return room.used + room.wanted > allowance ? std::optional(room) : std::nullopt;
 }
 
 Background::Failed History::reporting(const QString& what) {
@@ -131,8 +163,13 @@ void History::remove(const std::vector<fs::path>& folders) {
     compared_.erase(folder);
     unwritten_.erase(folder);
     Q_EMIT removed(folder);
-    disk_.submit([folder] { return fs::remove_all(folder); }, [](std::uintmax_t) {},
-                 reporting("A run was not deleted."));
+    disk_.submit(
+        [run = PastRun{folder}] {
+          // This refuses a run that another window has under way.
+          if (run_state(run.result_file()) != RunState::none) discard_checkpoint(run.result_file());
+          return fs::remove_all(run.folder);
+        },
+        [](std::uintmax_t) {}, reporting("A run was not deleted."));
   }
   refresh();
 }

@@ -4,8 +4,10 @@
 #include <QDateTime>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <vector>
 
+#include "core/checkpoint/progress.hpp"
 #include "core/result/result.hpp"
 #include "ui/base/background.hpp"
 
@@ -18,10 +20,21 @@ struct PastRun {
   QString note{};
   QDateTime started{};
   std::uint64_t bytes = 0;
+  RunState state = RunState::none;
 
   [[nodiscard]] std::filesystem::path experiment_file() const { return folder / "experiment.toml"; }
   [[nodiscard]] std::filesystem::path result_file() const { return folder / "result.h5"; }
 };
+
+/// A run that could take the history past its allowance. In bytes.
+struct Overdraft {
+  std::uint64_t used = 0;
+  /// The most that the run adds, and the part of that which is its list of instances.
+  std::uint64_t wanted = 0;
+  std::uint64_t listing = 0;
+};
+
+[[nodiscard]] std::uint64_t bytes_of(const std::vector<PastRun>& runs);
 
 class History : public QObject {
   Q_OBJECT
@@ -34,6 +47,13 @@ class History : public QObject {
   [[nodiscard]] static std::filesystem::path root();
   /// Makes the folder for a run. It touches the disk, and any thread may call it.
   [[nodiscard]] static PastRun create(const Plan& plan);
+
+  /// The bytes that the history may take before the window asks. It is a setting.
+  [[nodiscard]] static std::uint64_t allowance();
+  void set_allowance(std::uint64_t bytes);
+  /// Empty if a run fits within `allowance`. It reads the disk, and any thread may call it.
+  [[nodiscard]] static std::optional<Overdraft> overdraft(const std::shared_ptr<const Plan>& plan,
+                                                          std::uint64_t allowance);
 
   /// Reads the list again.
   void refresh();

@@ -1,5 +1,6 @@
 #include "ui/state/run_controller.hpp"
 
+#include "ui/base/memory.hpp"
 #include "ui/state/document.hpp"
 #include "ui/state/tuner.hpp"
 
@@ -14,8 +15,16 @@ constexpr int redraw_ms = 100;
 
 /// In this order, so that the run has ended before a cached file that it reads can go.
 struct RunController::Started {
-  Started(Engine& engine, const Request& request) : earlier(request.earlier_file) {
+  Started(Engine& engine, const Request& request, std::uint64_t allowance)
+      : earlier(request.earlier_file) {
+    if (!request.resumes.empty()) {
+      file = request.resumes;
+      run = engine.resume(file);
+      return;
+    }
     const auto plan = make_plan(request.experiment);
+    if (!request.agreed) overdraft = History::overdraft(plan, allowance);
+    if (overdraft) return;
     const PastRun past = History::create(*plan);
     file = past.result_file();
     try {
@@ -29,6 +38,8 @@ struct RunController::Started {
 
   ResultFile earlier;
   std::filesystem::path file;
+  /// One of these is set.
+  std::optional<Overdraft> overdraft;
   std::unique_ptr<Run> run;
 };
 
@@ -37,7 +48,14 @@ RunController::RunController(Engine& engine, Document& document)
   poller_.setInterval(poll_ms);
   connect(&poller_, &QTimer::timeout, this, &RunController::poll);
   connect(&document, &Document::slid, this, &RunController::follow_slider);
-  connect(tuner_.get(), &Tuner::began, this, [this] { ghost_ = result_; });
+  connect(tuner_.get(), &Tuner::began, this, [this] {
+    watch_.stop();
+    ghost_ = result_;
+  });
+  connect(&watch_, &Watch::changed, this, [this] {
+    history_.refresh();
+    show_watched();
+  });
   connect(tuner_.get(), &Tuner::ended, this, &RunController::changed);
   connect(
       tuner_.get(), &Tuner::answered, this,
@@ -46,6 +64,7 @@ RunController::RunController(Engine& engine, Document& document)
         revision_ = revision;
         file_ = file;
         tuned_ = true;
+        return_freed_memory();
         Q_EMIT changed();
       });
   connect(&history_, &History::removed, this, [this](const std::filesystem::path& folder) {
@@ -76,11 +95,19 @@ void RunController::request(bool extending) {
     Q_EMIT refused();
     return;
   }
+  enqueue({document_.experiment(), document_.revision(), extending ? result_ : nullptr,
+           extending ? file_ : ResultFile{}});
+}
+
+void RunController::resume(const std::filesystem::path& target) {
+  enqueue({.revision = document_.revision(), .resumes = target});
+}
+
+void RunController::enqueue(Request request) {
   document_.trust();
   tuner_->stop();
   tuning_waits_ = false;
-  queue_.push_back({document_.experiment(), document_.revision(), extending ? result_ : nullptr,
-                    extending ? file_ : ResultFile{}});
+  queue_.push_back(std::move(request));
   start_next();
   Q_EMIT changed();
 }
@@ -92,28 +119,48 @@ void RunController::start_next() {
     return;
   }
   const Request request = std::move(queue_.front());
-  const std::uint64_t revision = request.revision;
   queue_.pop_front();
+  launch(request);
+}
+
+void RunController::start_anyway(bool listed) {
+  std::optional<Request> request = std::exchange(awaiting_room_, std::nullopt);
+  if (!request) return;
+  request->agreed = true;
+  if (!listed) request->experiment.study.rows = 0;
+  launch(*request);
+}
+
+void RunController::follow(const std::shared_ptr<Started>& started, std::uint64_t revision) {
+  watch_.stop();
+  run_ = {started, started->run.get()};
+  file_ = {.path = started->file};
+  result_.reset();
+  ghost_.reset();
+  revision_ = revision;
+  starting_ = tuned_ = false;
+  document_.set_verdict(revision, std::nullopt);
+  history_.refresh();
+  poller_.start();
+  poll();
+}
+
+void RunController::launch(const Request& request) {
+  const std::uint64_t revision = request.revision;
   starting_ = true;
   worker_->submit(
-      [&engine = engine_, request] {
-        return destroyed_in_background(std::make_shared<Started>(engine, request));
+      [&engine = engine_, request, allowance = History::allowance()] {
+        return destroyed_in_background(std::make_shared<Started>(engine, request, allowance));
       },
-      [this, revision](const std::shared_ptr<Started>& started) {
-        run_ = {started, started->run.get()};
-        file_ = {.path = started->file};
-        result_.reset();
-        ghost_.reset();
-        revision_ = revision;
-        starting_ = tuned_ = false;
-        document_.set_verdict(revision, std::nullopt);
-        history_.refresh();
-        poller_.start();
-        poll();
+      [this, request](const std::shared_ptr<Started>& started) {
+        if (!started->overdraft) return follow(started, request.revision);
+        awaiting_room_ = request;
+        Q_EMIT needs_room(*started->overdraft);
       },
-      [this, revision, extending = request.earlier != nullptr](const Refusal& refusal) {
+      [this, revision,
+       goes_on = request.earlier || !request.resumes.empty()](const Refusal& refusal) {
         starting_ = false;
-        if (extending || revision != document_.revision()) {
+        if (goes_on || revision != document_.revision()) {
           Q_EMIT not_started(QString::fromStdString(refusal.cause()));
         } else {
           document_.set_verdict(revision, refusal);
@@ -163,9 +210,24 @@ void RunController::set_paused(bool paused) {
 void RunController::cancel() {
   worker_->drop_stale();
   tuner_->stop();
+  awaiting_room_.reset();
   starting_ = tuning_waits_ = false;
   if (run_) run_->cancel();
   start_next();
+  Q_EMIT changed();
+}
+
+void RunController::suspend(std::function<void()> then) {
+  if (!then) then = [] {};
+  queue_.clear();
+  tuning_waits_ = false;
+  if (!run_) {
+    cancel();
+    then();
+    return;
+  }
+  suspended_ = std::move(then);
+  run_->suspend();
   Q_EMIT changed();
 }
 
@@ -174,19 +236,25 @@ void RunController::clear_queue() {
   Q_EMIT changed();
 }
 
-void RunController::clear() { show(nullptr, {}); }
-
-void RunController::show(std::shared_ptr<const Result> result, const std::filesystem::path& file) {
+void RunController::show(const Sighting& run) {
   worker_->drop_stale();
   tuner_->stop();
   poller_.stop();
   queue_.clear();
+  awaiting_room_.reset();
   run_.reset();
   ghost_.reset();
   starting_ = paused_ = tuned_ = tuning_waits_ = false;
-  result_ = std::move(result);
-  file_ = {.path = file};
+  suspended_ = {};
   revision_ = document_.revision();
+  watch_.follow(run);
+  show_watched();
+}
+
+void RunController::show_watched() {
+  const Sighting& run = watch_.last();
+  result_ = run.result;
+  file_ = {.path = run.file == run.target ? run.file : std::filesystem::path()};
   Q_EMIT changed();
 }
 
@@ -209,6 +277,8 @@ void RunController::poll() {
                            result_->failed < result_->instances;
     if (result_->instances == 0 || broke_off) file_ = {};
     history_.refresh();
+    return_freed_memory();
+    if (suspended_) std::exchange(suspended_, {})();
     start_next();
   }
   Q_EMIT changed();

@@ -11,6 +11,7 @@
 #include "ui/base/background.hpp"
 #include "ui/state/cached_result.hpp"
 #include "ui/state/history.hpp"
+#include "ui/state/watch.hpp"
 
 namespace throng::ui {
 
@@ -31,14 +32,19 @@ class RunController : public QObject {
   void start() { request(false); }
   /// Goes on from the result on show, to the document's size or precision.
   void extend() { request(true); }
+  /// Goes on from the checkpoint of the run that was to write `target`.
+  void resume(const std::filesystem::path& target);
+  /// Answers `needs_room`: the run starts, with or without its list of instances.
+  void start_anyway(bool listed);
   void set_paused(bool paused);
   /// Keeps what the run has found, and goes on to the next in the queue.
   void cancel();
+  /// Drops the queue, and stops the run at a checkpoint. `then` is called once that is written.
+  void suspend(std::function<void()> then = {});
   void clear_queue();
-  /// Drops the runs and the result.
-  void clear();
-  /// Shows a result that was read from `file`, as that of the document's experiment.
-  void show(std::shared_ptr<const Result> result, const std::filesystem::path& file);
+  /// Drops the runs, and shows one from the disk as that of the document's experiment. If it is
+  /// unfinished, it is watched.
+  void show(const Sighting& run);
   /// Whether the result follows the sliders.
   void set_live(bool live);
 
@@ -46,6 +52,8 @@ class RunController : public QObject {
   [[nodiscard]] const std::shared_ptr<const Result>& result() const { return result_; }
   /// What was on show before a slider last began to move, or null.
   [[nodiscard]] const std::shared_ptr<const Result>& ghost() const { return ghost_; }
+  /// The run from the disk that is on show, if any.
+  [[nodiscard]] const Sighting& watched() const { return watch_.last(); }
   [[nodiscard]] History& history() { return history_; }
   [[nodiscard]] bool starting() const { return starting_; }
   /// Whether a run that the user started is under way.
@@ -57,6 +65,7 @@ class RunController : public QObject {
   /// Whether the result on show comes from a slider.
   [[nodiscard]] bool tuned() const { return tuned_; }
   [[nodiscard]] bool paused() const { return paused_; }
+  [[nodiscard]] bool suspending() const { return suspended_ != nullptr; }
   [[nodiscard]] bool can_export() const { return !active() && !file_.path.empty(); }
   [[nodiscard]] bool can_extend() const { return can_export() && result_ && result_->state; }
   [[nodiscard]] const ResultFile& file() const { return file_; }
@@ -69,7 +78,10 @@ class RunController : public QObject {
   void changed();
   /// The run did not start. The document holds the problem.
   void refused();
-  /// An extension or a queued run did not start.
+  /// A run waits for `start_anyway` or `cancel`, since it could take the history past its
+  /// allowance.
+  void needs_room(const throng::ui::Overdraft& overdraft);
+  /// An extension, a resumed run or a queued one did not start.
   void not_started(const QString& why);
 
  private:
@@ -79,19 +91,30 @@ class RunController : public QObject {
     /// What an extension goes on from.
     std::shared_ptr<const Result> earlier{};
     ResultFile earlier_file{};
+    /// The result file of an interrupted run, which then stands for all of the above.
+    std::filesystem::path resumes{};
+    /// The user has agreed to the room that it takes.
+    bool agreed = false;
   };
   struct Started;
 
   void request(bool extending);
+  void enqueue(Request request);
   void start_next();
+  void launch(const Request& request);
+  void follow(const std::shared_ptr<Started>& started, std::uint64_t revision);
   void follow_slider();
+  void show_watched();
   void poll();
 
   Engine& engine_;
   Document& document_;
   History history_;
   std::unique_ptr<Tuner> tuner_;
+  Watch watch_;
+  std::function<void()> suspended_;
   std::deque<Request> queue_;
+  std::optional<Request> awaiting_room_;
   std::shared_ptr<Run> run_;
   std::shared_ptr<const Result> result_;
   std::shared_ptr<const Result> ghost_;

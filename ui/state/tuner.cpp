@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "ui/state/document.hpp"
 
@@ -31,7 +32,10 @@ std::shared_ptr<Started> start_run(Engine& engine, const Experiment& experiment,
     started->file.cached = destroyed_in_background(std::make_shared<const CachedResult>());
     started->file.path = started->file.cached->file();
   }
-  started->run = engine.start(plan, {.result_file = started->file.path, .keep_cancelled = false});
+  started->run = engine.start(plan, {.result_file = started->file.path,
+                                     .keep_cancelled = false,
+                                     .urgent = true,
+                                     .checkpoint_seconds = 0});
   return destroyed_in_background(started);
 }
 
@@ -97,7 +101,10 @@ void Tuner::launch(bool full) {
   Experiment experiment = document_.experiment();
   Study& study = experiment.study;
   const std::string work = experiment.model + " " + name_of(study.kind) + " " + experiment.device;
-  if (std::exchange(sized_for_, work) != work) size_ = first_size;
+  if (std::exchange(sized_for_, work) != work) {
+    size_ = first_size;
+    quickest_ = HUGE_VAL;
+  }
   if (!full) {
     study.size = std::min(study.size, size_);
     study.until.clear();
@@ -158,6 +165,9 @@ void Tuner::learn(const Result& result) {
                          &OutputSpec::kind) > 0) {
     for (const LaunchTiming& launch : result.launches) seconds -= launch.reduce_seconds;
   }
+  // The host's share of the work may grow with the size too, and outlast a GPU's.
+  quickest_ = std::min(quickest_, result.seconds.running);
+  seconds = std::max(seconds, result.seconds.running - quickest_);
   if (result.status != Status::done || seconds <= 0) return;
   const std::uint64_t size = result.provenance->experiment.study.size;
   const double growth = std::min(small_run_seconds / seconds, 64.0);

@@ -57,6 +57,8 @@ class Tuner : public QObject {
   /// The size of a small run. It stands still if it can, and so do the random numbers.
   std::uint64_t size_ = 0;
   std::string sized_for_;
+  /// The seconds of the quickest small run, which stand for the cost that no size avoids.
+  double quickest_ = 0;
   /// The instances of the small run on show for this value, which the full run must pass.
   std::uint64_t to_beat_ = 0;
   std::weak_ptr<const Result> shown_;

@@ -133,6 +133,7 @@ void Banner::present(const Result& result) {
   QStringList lines;
   if (!result.error.empty()) lines << "The run failed: " + qt(result.error);
   for (const std::string& warning : result.warnings) lines << qt(warning);
+  for (const std::string& notice : result.notices) lines << qt(notice);
   for (const FailureCount& failure : result.failures) {
     // A fit's candidate that fails only ranks last.
     if (!result.fit.parameters.empty() || !lines.filter(qt(failure.cause)).isEmpty()) continue;
@@ -141,6 +142,7 @@ void Banner::present(const Result& result) {
                       qt(failure.cause));
   }
   failed_ = result.status == Status::failed;
+  calm_ = std::ssize(result.notices) == lines.size();
   setVisible(!lines.isEmpty());
   if (const QString text = lines.join('\n'); text != text_->toPlainText()) {
     const int scrolled = text_->verticalScrollBar()->value();
@@ -164,7 +166,7 @@ void Banner::resizeEvent(QResizeEvent* /*event*/) { fit_text(); }
 
 void Banner::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  const QColor tone = colour(failed_ ? problem_role : warning_role);
+  const QColor tone = colour(failed_ ? problem_role : calm_ ? QPalette::Highlight : warning_role);
   const QRect box = rect().adjusted(14, 3, -14, -3);
   painter.fillRect(box, blend(colour(QPalette::Base), tone, 0.14));
   painter.fillRect(box.left(), box.top(), 3, box.height(), tone);

@@ -57,6 +57,8 @@ class Banner : public QWidget {
 
   QPlainTextEdit* text_;
   bool failed_ = false;
+  /// It holds only notices, which take nothing from the answer.
+  bool calm_ = false;
 };
 
 }  // namespace throng::ui

@@ -86,6 +86,7 @@ class MapView : public PictureView {
  public:
   explicit MapView(const PictureSpec& spec) : PictureView(spec) {
     errors_->setObjectName("relative error");
+    painter_.setParent(this);
     set_canvas(chart_);
     add_control(errors_);
     connect(errors_, &QCheckBox::toggled, this, [this] { redraw(); });

@@ -12,6 +12,9 @@ namespace {
 
 using Kind = Trace::Kind;
 
+/// As many as there are colours.
+constexpr std::size_t named_lanes = 8;
+
 /// Says why the followed output has nothing to draw, where waiting would not help.
 Plot output_plot(const Shown& shown, const QString& title) {
   Plot plot{.title = title};
@@ -47,21 +50,78 @@ Plot timing_plot(const Shown& shown, const QString& title, const QString& quanti
           .if_empty = "No launch has been timed."};
 }
 
+using Launches = std::vector<LaunchTiming>;
+
+/// Each device's launches, in order.
+std::vector<Launches> lanes_of(const Result& result) {
+  std::vector<Launches> lanes(std::max<std::size_t>(1, result.provenance->lanes.size()));
+  for (const LaunchTiming& launch : result.launches) {
+    if (launch.lane < lanes.size()) lanes[launch.lane].push_back(launch);
+  }
+  return lanes;
+}
+
+double busy_seconds(const LaunchTiming& launch) {
+  return launch.kernel_seconds + launch.reduce_seconds;
+}
+
 /// A trace of `value(launch, seconds)`, where `seconds` run until the next launch begins.
 template <class Value>
-Trace launch_trace(const Result& result, const QString& name, int colour, Value value) {
-  const auto& launches = result.launches;
+Trace launch_trace(const Launches& launches, const QString& name, int colour, Value value) {
   // A handful of launches would not make a line.
   Trace trace{
       .kind = launches.size() < 8 ? Kind::dots : Kind::line, .name = name, .colour = colour};
   for (std::size_t i = 0; i < launches.size(); ++i) {
     const LaunchTiming& launch = launches[i];
-    const double busy = launch.kernel_seconds + launch.reduce_seconds;
+    const double busy = busy_seconds(launch);
     const double gap = i + 1 < launches.size() ? launches[i + 1].start - launch.start : busy;
     trace.x.push_back(launch.start);
     trace.y.push_back(value(launch, std::max(gap, busy)));
   }
   return trace;
+}
+
+/// The same for each device, in its own colour.
+template <class Value>
+std::vector<Trace> lane_traces(const Result& result, Value value) {
+  const std::vector<std::string>& names = result.provenance->lanes;
+  std::vector<Trace> traces;
+  for (const Launches& launches : lanes_of(result)) {
+    const std::size_t lane = traces.size();
+    const bool named = !names.empty() && names.size() <= named_lanes;
+    traces.push_back(launch_trace(launches, named ? device_title(names[lane]) : QString(),
+                                  static_cast<int>(lane), value));
+  }
+  return traces;
+}
+
+auto milliseconds_of(double LaunchTiming::* seconds) {
+  return [seconds](const LaunchTiming& launch, double) {
+    return 1000 * launch.*seconds / static_cast<double>(launch.launches);
+  };
+}
+
+/// A row for each device, with a bar while it was at work.
+Plot lanes_plot(const Shown& shown) {
+  const Result& result = *shown.result;
+  const std::vector<Launches> lanes = lanes_of(result);
+  Plot plot = timing_plot(shown, "Each device at work, and its share of the instances", {});
+  plot.y.includes = {-0.4, static_cast<double>(lanes.size()) - 0.6};
+  const double all = instances_per_second(result) * result.seconds.running;
+  for (std::size_t lane = lanes.size(); lane-- > 0;) {
+    Trace bars{.kind = Kind::bars, .colour = static_cast<int>(lane)};
+    double instances = 0;
+    for (const LaunchTiming& launch : lanes[lane]) {
+      bars.left.push_back(launch.start);
+      bars.x.push_back(launch.start + busy_seconds(launch));
+      bars.y.push_back(static_cast<double>(plot.y.labels.size()));
+      instances += launch.instances;
+    }
+    plot.y.labels << device_title(result.provenance->lanes[lane]) + ": " +
+                         percent_text(instances / all);
+    plot.traces.push_back(std::move(bars));
+  }
+  return plot;
 }
 
 }  // namespace
@@ -170,11 +230,13 @@ Plot histogram_plot(const Shown& shown) {
 
 Plot launch_plot(const Shown& shown) {
   Plot plot = timing_plot(shown, "Launches", "Duration (ms)");
+  if (!shown.result->provenance->lanes.empty()) {
+    plot.traces = lane_traces(*shown.result, milliseconds_of(&LaunchTiming::kernel_seconds));
+    return plot;
+  }
   const auto add = [&](const QString& name, int colour, double LaunchTiming::* seconds) {
     plot.traces.push_back(
-        launch_trace(*shown.result, name, colour, [seconds](const LaunchTiming& launch, double) {
-          return 1000 * launch.*seconds / static_cast<double>(launch.launches);
-        }));
+        launch_trace(shown.result->launches, name, colour, milliseconds_of(seconds)));
   };
   add("Model", 0, &LaunchTiming::kernel_seconds);
   add("Reduce", 1, &LaunchTiming::reduce_seconds);
@@ -184,18 +246,19 @@ Plot launch_plot(const Shown& shown) {
 
 Plot throughput_plot(const Shown& shown) {
   Plot plot = timing_plot(shown, "Throughput", count_scale(*shown.result).title + " per second");
-  plot.traces = {launch_trace(*shown.result, {}, 0, [](const LaunchTiming& launch, double seconds) {
+  plot.traces = lane_traces(*shown.result, [](const LaunchTiming& launch, double seconds) {
     return launch.instances / seconds;
-  })};
+  });
   return plot;
 }
 
 Plot busy_plot(const Shown& shown) {
+  if (!shown.result->provenance->lanes.empty()) return lanes_plot(shown);
   Plot plot = timing_plot(shown, device_kind(*shown.result) + " busy", "Share of wall time (%)");
   plot.y.includes = {0, 100};
-  plot.traces = {launch_trace(*shown.result, {}, 0, [](const LaunchTiming& launch, double seconds) {
-    return 100 * (launch.kernel_seconds + launch.reduce_seconds) / seconds;
-  })};
+  plot.traces = lane_traces(*shown.result, [](const LaunchTiming& launch, double seconds) {
+    return 100 * busy_seconds(launch) / seconds;
+  });
   return plot;
 }
 

@@ -72,6 +72,8 @@ Table time_table(const Shown& shown) {
     total.copied_bytes += launch.copied_bytes;
     total.launches += launch.launches;
   }
+  // As the other times, a mean over the devices.
+  total.reduce_seconds /= std::max(1.0, static_cast<double>(result.provenance->lanes.size()));
   const auto row = [&](const QString& part, double time) {
     time = std::max(time, 0.0);
     return QStringList{part, duration_text(time), percent_text(time / seconds.wall)};

@@ -8,6 +8,7 @@
 #include "app/devices.hpp"
 #include "app/workshop.hpp"
 #include "core/base/text.hpp"
+#include "core/checkpoint/progress.hpp"
 #include "core/child/service.hpp"
 #include "core/equations/translation.hpp"
 #include "core/study/scorer.hpp"
@@ -72,7 +73,7 @@ void add_run_options(CLI::App& command, ExperimentArguments& arguments, RunOptio
 
 int open_window(int argc, char** argv, Engine& engine, const std::string& file,
                 const std::vector<std::string>& commands) {
-  if (!file.empty() && !std::filesystem::exists(file)) {
+  if (!file.empty() && !std::filesystem::exists(file) && run_state(file) == RunState::none) {
     const bool named_like_a_file = file.find_first_of("./") != std::string::npos;
     throw Refusal({}, named_like_a_file ? file + ": there is no such file"
                                         : unknown_name("command", file, commands));

@@ -11,6 +11,7 @@
 #include <QSettings>
 
 #include "ui/base/dialogs.hpp"
+#include "ui/base/tab_order.hpp"
 #include "ui/base/theme.hpp"
 #include "ui/base/wording.hpp"
 #include "ui/charts/figure.hpp"
@@ -30,8 +31,8 @@ namespace throng::ui {
 namespace {
 
 /// Widgets from top to bottom, with hairlines between them. `growing` takes the spare room.
-QWidget* stack(std::initializer_list<QWidget*> parts, const QWidget* growing) {
-  auto* panel = new QWidget;
+QWidget* stack(std::initializer_list<QWidget*> parts, const QWidget* growing,
+               QWidget* panel = new QWidget) {
   auto* layout = new QVBoxLayout(panel);
   layout->setContentsMargins(0, 0, 0, 0);
   layout->setSpacing(0);
@@ -137,7 +138,7 @@ QWidget* MainWindow::make_settings_side(Engine& engine) {
   auto* settings = new RunSettings(document, engine, [this] { form_->reveal_study(); });
   connect(picker, &ModelPicker::chosen, &workspace_, &Workspace::start_from);
   connect(&workspace_, &Workspace::problem_found, form_, &ParameterForm::reveal_problem);
-  QWidget* side = stack({picker, form_, settings}, form_);
+  QWidget* side = stack({picker, form_, settings}, form_, new OrderedPanel);
   side->setMinimumWidth(24 * fontMetrics().height());
   return side;
 }

@@ -140,6 +140,13 @@ void measure_slider(MainWindow& window, const QString& parameter, int moves, QJs
   std::vector<double> delays;
   std::vector<double> walls;
   std::vector<double> resident;
+  // A map is coloured on another thread, and then painted.
+  const auto colouring = [pane = window.centralWidget()] {
+    return std::ranges::any_of(pane->findChildren<QObject*>(), [](const QObject* child) {
+      const auto* painter = dynamic_cast<const Background*>(child);
+      return painter != nullptr && painter->busy();
+    });
+  };
   const int start = slider->value();
   const StallMeter stalls;
   const double worked = thread_cpu_ms();
@@ -154,10 +161,6 @@ void measure_slider(MainWindow& window, const QString& parameter, int moves, QJs
       return (!runs.outdated() && is_over(runs.result()->status)) || !runs.tuning();
     });
     if (runs.outdated()) throw Refusal({}, "the slider's value was refused");
-    // A map is coloured on another thread, and then painted.
-    const auto colouring = [&] {
-      return std::ranges::any_of(window.findChildren<Background*>(), &Background::busy);
-    };
     if (colouring()) run_until(window, [&] { return !colouring(); });
     QApplication::processEvents();
     if (move < 0) continue;

@@ -51,9 +51,11 @@ class HabitsTest : public QObject, WindowFixture {
     QVERIFY(!other->isVisible());
     offer_picture(window, "find");
     from_menu("Run", "Follow the Sliders");
-    for (int tabs = 0;
-         tabs < 200 && window.focusWidget()->objectName() != "parameters.strength#slider"; ++tabs)
+    press(Qt::CTRL | Qt::Key_F);
+    for (const char* next : {"parameters.strength", "parameters.strength#slider"}) {
       press(Qt::Key_Tab);
+      QCOMPARE(window.focusWidget()->objectName(), next);
+    }
     press(Qt::Key_Right);
     QVERIFY(std::get<double>(document().experiment().find("strength")->value) > 1);
     QVERIFY(!runs().tuning());
@@ -138,14 +140,16 @@ class HabitsTest : public QObject, WindowFixture {
   void a_chart_answers_the_wheel_the_pointer_and_its_legend() {
     MainWindow& window = open_window(example("gene-circuit-robustness.toml"));
     run("16");
-    auto* chart = qobject_cast<Chart*>(foremost_figure(window));
+    auto* chart = within<Chart>("picture pattern");
+    QTest::qWait(50);
     const Frame whole = chart->frame();
     turn_wheel(chart, whole.area.center(), 2);
     QVERIFY(chart->frame().shown.x.from > whole.shown.x.from);
     QTest::mouseDClick(chart, Qt::LeftButton);
     QVERIFY(chart->frame().shown == whole.shown);
-    QTest::mouseMove(window.windowHandle(), chart->mapTo(&window, whole.area.center().toPoint()));
-    QTRY_VERIFY(QToolTip::text().contains("Position"));
+    QMouseEvent hover(QEvent::MouseMove, whole.area.center(), {}, Qt::NoButton, Qt::NoButton, {});
+    QApplication::sendEvent(chart, &hover);
+    QVERIFY(QToolTip::text().contains("Position"));
 
     // The legend's last entry stands for the observed values.
     const qsizetype points = chart->drawn_points();
@@ -159,6 +163,7 @@ class HabitsTest : public QObject, WindowFixture {
     pick_file(window, folder_.filePath("curves.svg"));
     const QString svg = qt(written("curves.svg"));
     QVERIFY(svg.contains("width=\"254mm\"") && svg.contains("kni") && !svg.contains("Observed"));
+    QVERIFY(svg.contains("(Time: "));
     QTRY_COMPARE(text_of(window, "note"), "Exported curves.svg");
     QTest::mouseClick(chart, Qt::LeftButton, {}, entry);
     QCOMPARE(chart->drawn_points(), points);
@@ -166,6 +171,29 @@ class HabitsTest : public QObject, WindowFixture {
     auto* tabs = find<QTabWidget>(window, "views");
     for (int notch = 0; notch < 12; ++notch) turn_wheel(tabs->tabBar(), {5, 5}, -1);
     QCOMPARE(tabs->tabText(tabs->currentIndex()), "Timing");
+    press(Qt::CTRL | Qt::Key_PageDown);
+    QCOMPARE(tabs->tabText(tabs->currentIndex()), "Overview");
+  }
+
+  void sweeps_are_compared_and_a_map_is_exported_without_loss() {
+    MainWindow& window = open_experiment(
+        "model = 'ishigami'\nstudy.kind = 'sweep'\n[parameters]\nx1 = [0, 1]\nx2 = [1, 2]\n");
+    run("1");
+    within<ImageChart>("sweep map")->setFocus();
+    press(Qt::CTRL | Qt::SHIFT | Qt::Key_F);
+    pick_file(window, folder_.filePath("map.pdf"));
+    const QByteArray pdf = QByteArray::fromStdString(written("map.pdf"));
+    QVERIFY(pdf.contains("/Image") && !pdf.contains("/DCTDecode"));
+
+    QTRY_COMPARE(runs().history().runs().size(), 1U);
+    runs().history().set_compared(0, true);
+    QTRY_VERIFY(runs().history().compared().begin()->second);
+    type(window, "parameters.a", "8");
+    run("1");
+    open_tab("Compare");
+    QCOMPARE(cell("output differences", 1, 0), "y at x1 = 0, x2 = 2");
+    QVERIFY(std::abs(cell("output differences", 1, 2).toDouble() - std::pow(std::sin(2), 2)) <
+            1e-4);
   }
 
   void instances_are_explored_from_the_keyboard() {
@@ -208,6 +236,7 @@ class HabitsTest : public QObject, WindowFixture {
       press(Qt::CTRL | Qt::Key_S);
       QTRY_VERIFY(!document().modified());
       open_tab("Distribution");
+      within<Chart>("histogram");
       fs::remove(file("bars.csv"));
       press(Qt::CTRL | Qt::SHIFT | Qt::Key_F);
       pick_file(window, folder_.filePath("bars.csv"));

@@ -57,7 +57,7 @@ class WindowFixture {
     window_->activateWindow();
     wait_until([this] { return QApplication::activeWindow() == window_.get(); },
                "the window's focus", patience_ms / 8);
-    QTest::keySequence(window_.get(), keys);
+    QTest::keySequence(window_->windowHandle(), keys);
   }
   /// Clicks a menu of the bar, and then one of its items.
   void from_menu(const QString& title, const QString& item) {

@@ -36,7 +36,8 @@ class WindowTest : public QObject, WindowFixture {
     QCOMPARE(shown->status, Status::done);
     const ScalarSummary& followed = shown->scalars.at(0);
     QVERIFY(followed.error > 0);
-    QCOMPARE(text_of(window, "estimate"), estimate_text(followed.mean, followed.error));
+    const QString estimate = spaced(estimate_text(followed.mean, followed.error));
+    QCOMPARE(text_of(window, "estimate"), estimate);
     QCOMPARE(text_of(window, "instances"), "200");
 
     auto* tabs = find<QTabWidget>(window, "views");
@@ -68,7 +69,7 @@ class WindowTest : public QObject, WindowFixture {
 
     // Opening the result shows it and runs nothing.
     MainWindow& second = open_window(file("exported.h5"));
-    QCOMPARE(text_of(second, "estimate"), estimate_text(followed.mean, followed.error));
+    QCOMPARE(text_of(second, "estimate"), estimate);
     QVERIFY(!runs().active() && !document().problem());
     offer_picture(second, "opened");
     QVERIFY(fs::is_empty(CachedResult::root()));

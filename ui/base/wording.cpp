@@ -28,6 +28,12 @@ QString localised(const std::string& text) {
   return qt(text).replace('.', QLocale().decimalPoint());
 }
 
+/// 1e-6 and 1e7, where a locale or C has 1E-6, 1e-06 or 1e+07.
+QString short_exponent(QString figures) {
+  static const QRegularExpression exponent(R"([eE]\+?(-?)0*(?=\d))");
+  return figures.replace(exponent, "e\\1");
+}
+
 }  // namespace
 
 double read_number(const QString& text) {
@@ -57,7 +63,7 @@ std::uint64_t read_count(const QString& text, std::uint64_t least, std::uint64_t
 QString exact(double value) {
   const double size = std::abs(value);
   const char format = size >= 1e-4 && size < 1e7 ? 'f' : 'g';
-  return ungrouped().toString(value, format, QLocale::FloatingPointShortest).remove('+');
+  return short_exponent(ungrouped().toString(value, format, QLocale::FloatingPointShortest));
 }
 
 double tidy(double value, int digits) { return QString::number(value, 'g', digits).toDouble(); }
@@ -67,7 +73,7 @@ QString rounded(double value, int digits) {
   if (std::abs(value) >= std::pow(10.0, digits) && std::abs(value) < 1e7) {
     return ungrouped().toString(value, 'f', 0);
   }
-  return ungrouped().toString(value, 'g', digits).remove('+');
+  return short_exponent(ungrouped().toString(value, 'g', digits));
 }
 
 QString count_text(std::uint64_t count) {
@@ -76,7 +82,9 @@ QString count_text(std::uint64_t count) {
                                             : QLocale().toString(qulonglong{count});
 }
 
-QString estimate_text(double mean, double error) { return localised(with_error(mean, error)); }
+QString estimate_text(double mean, double error) {
+  return short_exponent(localised(with_error(mean, error)));
+}
 
 QString spaced(QString figures) {
   static const QRegularExpression whole_part(R"((?<![\d.,])\d{5,})");

@@ -65,7 +65,7 @@ class ChartsCanvas final : public QChartView, public Canvas {
     setRenderHint(QPainter::Antialiasing);
     setViewportUpdateMode(FullViewportUpdate);
     setFocusPolicy(Qt::NoFocus);
-    setMinimumSize(180, 140);
+    setMinimumSize(120, 80);
     chart()->legend()->hide();
     chart()->setBackgroundVisible(false);
     chart()->layout()->setContentsMargins(0, 0, 0, 0);
@@ -97,7 +97,7 @@ class ChartsCanvas final : public QChartView, public Canvas {
   [[nodiscard]] const Projection& projection() const override { return projection_; }
   [[nodiscard]] Frame frame() const override { return {area_, {x_.range, y_.range}}; }
   [[nodiscard]] QString entry_at(QPointF pixel) const override {
-    for (const auto& [trace, box] : legend()) {
+    for (const auto& [trace, box, text] : legend()) {
       if (has_legend() && box.contains(pixel.toPoint())) return trace->name;
     }
     return {};
@@ -157,6 +157,7 @@ class ChartsCanvas final : public QChartView, public Canvas {
   struct LegendEntry {
     const Trace* trace;
     QRect box;
+    QString text;
   };
 
   [[nodiscard]] bool has_legend() const {
@@ -234,20 +235,32 @@ class ChartsCanvas final : public QChartView, public Canvas {
     }
   }
 
-  /// Right of the title if it all fits there, or else in rows below it.
+  /// Long names are cut short until the rows leave most of the height to the data.
   [[nodiscard]] std::vector<LegendEntry> legend() const {
+    const int lowest = std::max(height() / 4, 8 + 2 * line_height());
+    std::vector<LegendEntry> entries = legend(width() - 3 * edge - swatch_width);
+    for (int longest = width() / 2; longest > 3 * line_height(); longest -= line_height()) {
+      if (entries.empty() || entries.back().box.bottom() <= lowest) break;
+      entries = legend(longest);
+    }
+    return entries;
+  }
+
+  /// Right of the title if it all fits there, or else in rows below it.
+  [[nodiscard]] std::vector<LegendEntry> legend(int longest) const {
     const QFontMetrics metrics(scaled_font(0.9));
     std::vector<LegendEntry> entries;
     QPoint next(edge, 8 + line_height());
     bool wrapped = false;
     for (const Trace& trace : plot_.traces) {
       if (trace.name.isEmpty()) continue;
-      const int room = swatch_width + 5 + metrics.horizontalAdvance(trace.name);
+      const QString text = metrics.elidedText(trace.name, Qt::ElideRight, longest);
+      const int room = swatch_width + 5 + metrics.horizontalAdvance(text);
       if (next.x() + room > width() - edge && !entries.empty()) {
         next = {edge, next.y() + line_height()};
         wrapped = true;
       }
-      entries.push_back({&trace, QRect(next, QSize(room + 1, line_height()))});
+      entries.push_back({&trace, QRect(next, QSize(room + 1, line_height())), text});
       next.rx() += room + edge;
     }
     const int spare = width() - next.x();
@@ -273,7 +286,7 @@ class ChartsCanvas final : public QChartView, public Canvas {
   }
 
   void draw_legend(QPainter& painter) const {
-    for (const auto& [trace, box] : legend()) {
+    for (const auto& [trace, box, text] : legend()) {
       const QRectF swatch(box.left(), box.center().y() - 3.5, swatch_width, 9);
       const double middle = swatch.center().y();
       if (is_filled(trace->kind) || trace->kind == Kind::bars) {
@@ -288,7 +301,7 @@ class ChartsCanvas final : public QChartView, public Canvas {
         painter.drawLine(QLineF(swatch.left(), middle, swatch.right(), middle));
       }
       painter.setPen(colour(trace->hidden ? muted_role : QPalette::Text));
-      painter.drawText(box.adjusted(swatch_width + 5, 0, 0, 0), Qt::AlignVCenter, trace->name);
+      painter.drawText(box.adjusted(swatch_width + 5, 0, 0, 0), Qt::AlignVCenter, text);
       if (trace->hidden) painter.drawLine(QLineF(swatch.right() + 5, middle, box.right(), middle));
     }
   }

@@ -36,6 +36,8 @@ QSize layout_size(const Figure& figure, const Page& page) {
 void paint(const Figure& figure, QPaintDevice& device, QSize size, double scale) {
   const PaperColours paper;
   QPainter painter(&device);
+  // A PDF would otherwise hold a map as a JPEG, with colours that are not on its scale.
+  painter.setRenderHint(QPainter::LosslessImageRendering);
   painter.scale(scale, scale);
   figure.paint_on(painter, size);
 }
@@ -142,6 +144,7 @@ void ask_to_export(Figure& figure) {
   };
   const QString name =
       figure.accessibleName()
+          .section(" (", 0, 0)
           .toLower()
           .replace(QRegularExpression("\\W+", QRegularExpression::UseUnicodePropertiesOption), " ")
           .trimmed()

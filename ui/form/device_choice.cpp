@@ -49,7 +49,6 @@ void DeviceChoice::list_devices(const DeviceList& devices) {
     const auto place = static_cast<int>(ticks_.size());
     tick_rows_->addWidget(tick, 1 + place / ticks_in_a_row, place % ticks_in_a_row);
     tick_rows_->setColumnStretch(place % ticks_in_a_row, 1);
-    setTabOrder(ticks_.empty() ? static_cast<QWidget*>(list_) : ticks_.back().second, tick);
     ticks_.emplace_back(offer.id, tick);
   }
   usual_items_ = list_->count();

@@ -217,7 +217,10 @@ void NumberField::show_slider() {
   slider_row_->setVisible(movable && (!spec().axes.empty() || !cells_[slid_]->isReadOnly()));
   if (!movable) return;
   slider_row_->setEnabled(!cells_[slid_]->isReadOnly());
-  slid_label_->setText(qt(elements_.at(slid_).name).mid(qt(spec().name).size() + 1));
+  const std::vector<Axis>& axes = elements_.axes();
+  slid_label_->setText(axes.size() == 1
+                           ? series_text(axes[0], slid_)
+                           : qt(elements_.at(slid_).name).mid(qt(spec().name).size() + 1));
   slid_label_->setVisible(elements_.size() > 1);
   slider_->show_value(elements_.at(slid_), elements_.value(document().experiment(), slid_));
 }

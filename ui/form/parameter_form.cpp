@@ -74,7 +74,6 @@ void ParameterForm::rebuild() {
   column_->addWidget(no_match_);
   column_->addStretch(1);
   scroller_->setWidget(page);
-  const QSignalBlocker blocker(search_);
   search_->clear();
   search_->setVisible(numeric_.size() > short_form);
 

@@ -30,7 +30,16 @@ void PictureView::set_canvas(QWidget* canvas) {
 void PictureView::add_control(QWidget* control) { controls_->addWidget(control); }
 
 QString PictureView::title(const ArraySummary& array) const {
-  return spec_.title.empty() ? titled(array.label, array.name) : qt(spec_.title);
+  QString text = spec_.title.empty() ? titled(array.label, array.name) : qt(spec_.title);
+  // An exported figure has no selectors to say which slice it is.
+  QStringList slice;
+  for (std::size_t i = 0; i < selectors_.size(); ++i) {
+    if (selectors_[i] == nullptr) continue;
+    const Axis& axis = axes_[i];
+    const QString entry = entry_text(axis, selectors_[i]->entry());
+    slice << titled(axis.label, axis.name) + ": " + entry;
+  }
+  return slice.empty() ? text : text + " (" + slice.join(", ") + ")";
 }
 
 std::optional<std::size_t> PictureView::find_axis(const ArraySummary& array,

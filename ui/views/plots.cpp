@@ -27,7 +27,9 @@ Plot output_plot(const Shown& shown, const QString& title) {
 Scale count_scale(const Result& result) {
   Scale scale{.title = capitalised(result.provenance->manifest.instances), .log = true};
   // The axis then stands still while the curve grows along it.
-  if (!is_over(result.status)) scale.includes = {static_cast<double>(result.planned)};
+  const std::uint64_t end = is_over(result.status) ? result.instances : result.planned;
+  // Less than a decade would have ticks between whole numbers.
+  scale.includes = {std::max(10.0, static_cast<double>(end))};
   return scale;
 }
 
@@ -162,7 +164,7 @@ Plot error_plot(const Shown& shown) {
                     .y = from_index(output->error_history, first)};
   Trace guide{.kind = Kind::dashed, .name = "1/√N", .colour = -1};
   if (!error.x.empty()) {
-    guide.x = {error.x.front(), plot.x.includes.empty() ? error.x.back() : plot.x.includes[0]};
+    guide.x = {error.x.front(), plot.x.includes[0]};
     for (const double count : guide.x) {
       guide.y.push_back(output->error * std::sqrt(error.x.back() / count));
     }

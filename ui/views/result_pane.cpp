@@ -1,6 +1,7 @@
 #include "ui/views/result_pane.hpp"
 
 #include <QBoxLayout>
+#include <QShortcut>
 #include <QTabWidget>
 #include <utility>
 
@@ -42,6 +43,12 @@ QWidget* column(std::initializer_list<std::pair<QWidget*, int>> parts) {
   return split(QBoxLayout::TopToBottom, parts);
 }
 
+/// Whether two snapshots are of one run. Those that are read from a file share no pointer.
+bool follows(const Result& later, const Result& earlier) {
+  return later.provenance == earlier.provenance ||
+         (!is_over(earlier.status) && later.provenance->started == earlier.provenance->started);
+}
+
 }  // namespace
 
 ResultPane::ResultPane(QWidget* start_page)
@@ -61,6 +68,11 @@ ResultPane::ResultPane(QWidget* start_page)
   layout->addWidget(tabs_, 1);
   addWidget(start_page);
   addWidget(page);
+  for (const auto& [key, step] : {std::pair(Qt::Key_PageDown, 1), {Qt::Key_PageUp, -1}}) {
+    new QShortcut(Qt::CTRL | key, tabs_, this, [this, step = step] {
+      tabs_->setCurrentIndex((tabs_->currentIndex() + tabs_->count() + step) % tabs_->count());
+    });
+  }
   connect(headline_, &Headline::output_chosen, this, &ResultPane::refresh);
   connect(study_bar_, &StudyBar::save_fitted, this, &ResultPane::save_fitted);
   connect(study_bar_, &StudyBar::adopt_best, this, [this] {
@@ -201,6 +213,12 @@ void ResultPane::match_pictures() {
     tabs_->insertTab(tab++, pictures_.emplace_back(make_picture_view(spec)),
                      titled(spec.title, spec.output).replace('&', "&&"));
   }
+  // With no picture above them, three charts in a row would be tall and thin.
+  if (auto* launches = findChild<QWidget*>("overview launches")) {
+    auto* charts = findChild<QWidget*>("overview mean")->parentWidget()->layout();
+    static_cast<QBoxLayout*>(wanted.empty() ? overview_ : charts)
+        ->addWidget(launches, wanted.empty() ? 2 : 1);
+  }
 }
 
 void ResultPane::toggle_start_page() {
@@ -211,8 +229,7 @@ void ResultPane::present(std::shared_ptr<const Result> result, std::vector<Overl
                          std::filesystem::path file) {
   Shown shown{std::move(result), shown_.output, std::move(others), std::move(file)};
   if (shown == shown_) return;
-  const bool same_run =
-      shown.result && shown_.result && shown.result->provenance == shown_.result->provenance;
+  const bool same_run = shown.result && shown_.result && follows(*shown.result, *shown_.result);
   shown_ = std::move(shown);
   refresh();
   if (!same_run) setCurrentIndex(shown_.result ? 1 : 0);
@@ -230,6 +247,7 @@ void ResultPane::refresh() {
     if (tab >= 0 && shown_.others.empty()) tabs_->removeTab(tab);
     if (tab < 0 && !shown_.others.empty()) tabs_->addTab(comparison_, "Compare");
   } else {
+    tabs_->setCurrentIndex(0);
     // A picture may hold on to a large array.
     qDeleteAll(std::exchange(pictures_, {}));
     pictured_.clear();

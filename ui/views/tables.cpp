@@ -126,7 +126,8 @@ class TableView::Model : public QAbstractTableModel {
     if (role == Qt::DisplayRole) return table_.headings.value(section);
     if (role == Qt::FontRole) return scaled_font(1, true);
     if (role == Qt::ToolTipRole) return tooltip(table_.headings.value(section));
-    return role == Qt::TextAlignmentRole ? alignment(section) : QVariant();
+    if (role != Qt::TextAlignmentRole) return {};
+    return alignment(section).toInt() | static_cast<int>(Qt::TextWordWrap);
   }
 
  private:
@@ -168,21 +169,31 @@ void TableView::draw(const Shown& shown) {
   if (header->count() == 0) return;
   header->setMinimumSectionSize(4 * fontMetrics().height());
   if (narrow_) {
+    // The ends need little, and the headings between them wrap.
     header->setSectionResizeMode(QHeaderView::Stretch);
-    header->setTextElideMode(Qt::ElideRight);
+    header->setSectionResizeMode(0, QHeaderView::ResizeToContents);
+    header->setSectionResizeMode(header->count() - 1, QHeaderView::ResizeToContents);
+    header->setFixedHeight(2 * fontMetrics().height() + 6);
     return;
   }
-  // A wide table scrolls, so its first column cannot live on what the others leave.
-  const bool wide = header->count() > 6;
-  header->setSectionResizeMode(0, wide ? QHeaderView::Interactive : QHeaderView::Stretch);
+  const auto needed = [&](int column) {
+    return std::max(static_cast<QAbstractItemView*>(table_)->sizeHintForColumn(column),
+                    header->sectionSizeHint(column));
+  };
+  int width = needed(0);
   // Columns only grow, so that they stand still while the figures change.
-  for (int column = wide ? 0 : 1; column < std::min(header->count(), 40); ++column) {
-    const int needed = std::max(static_cast<QAbstractItemView*>(table_)->sizeHintForColumn(column),
-                                header->sectionSizeHint(column));
-    if (reshaped || needed + 10 > header->sectionSize(column))
-      header->resizeSection(column, needed + 20);
+  for (int column = 1; column < std::min(header->count(), 40); ++column) {
+    if (reshaped || needed(column) + 10 > header->sectionSize(column))
+      header->resizeSection(column, needed(column) + 20);
+    width += header->sectionSize(column);
   }
+  // A wide table scrolls, so its first column cannot live on what the others leave.
+  const bool wide = width > table_->viewport()->width();
+  header->setSectionResizeMode(0, wide ? QHeaderView::Interactive : QHeaderView::Stretch);
+  if (wide) header->resizeSection(0, needed(0) + 10);
 }
+
+void TableView::resizeEvent(QResizeEvent* /*event*/) { redraw(); }
 
 void TableView::copy() const {
   QString text;

@@ -38,6 +38,7 @@ class TableView : public View {
   [[nodiscard]] QTableView* table() const { return table_; }
 
  private:
+  void resizeEvent(QResizeEvent* event) override;
   class Model;
 
   void draw(const Shown& shown) override;

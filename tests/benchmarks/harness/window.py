@@ -1,22 +1,67 @@
-"""How the window responds during a run."""
+"""How the window responds, and what it costs, for each shipped model."""
 
-from .programs import EXAMPLES, Bench, finish
-from .rows import Row, verdict
+from dataclasses import dataclass, field
+
+from .programs import EXAMPLES, Bench, finish, sets
+from .rows import Row, share, verdict
 
 
-def window(bench: Bench) -> Row:
-    bench.compile(EXAMPLES / "kw94-one.toml", "--size=1e6")
+@dataclass
+class Case:
+    example: str
+    # Instances for 5 s or more on an H100.
+    size: float
+    slider: str
+    options: list[str] = field(default_factory=list)
+    # Set where one instance of the long run would outlast the 20 ms that a slider's run may take.
+    brief: list[str] = field(default_factory=list)
+
+
+CASES = {
+    "gene-circuit": Case("gene-circuit-robustness", 4e7, "T", ["--rows=1e6"]),
+    "dynamic-choice": Case("kw94-one", 2e5, "discount"),
+    "particles": Case(
+        "lennard-jones",
+        2e4,
+        "temperature",
+        sets(melting=50, equilibration=50, sweeps=700),
+        sets(melting=0, equilibration=0, sweeps=10),
+    ),
+    "transport": Case("cube60", 5e9, "mus"),
+    "ishigami": Case("ishigami", 1e8, "a"),
+}
+
+
+def window(bench: Bench, name: str, case: Case) -> Row:
+    file = EXAMPLES / f"{case.example}.toml"
+    options = [*case.options, bench.size(case.size)]
+    bench.compile(file, *options)
+    if case.brief:
+        bench.compile(file, *case.brief)
     yield None
-    command = [bench.throng.with_name("window_bench"), EXAMPLES / "kw94-one.toml", "--size=1e6"]
-    options = ["--seconds=1.5", "--slider=discount", "--moves=20", "--cancel"]
-    figures = finish(*command, f"--device={bench.device}", *options).result
-    for work, key, most in (
-        ("Slider to painted result, median", "slider_median_ms", 50),
-        ("The window's longest stall", "longest_stall_ms", 50),
-        ("Cancel", "cancel_ms", 200),
+    command = [bench.throng.with_name("window_bench"), file, f"--device={bench.device}"]
+    slider = [f"--slider={case.slider}", "--moves=20"]
+    figures = finish(*command, *options, "--cancel", *([] if case.brief else slider)).result
+    moved = finish(*command, *case.brief, *slider).result if case.brief else figures
+    alone = bench.run(file, *options, "--output", bench.folder / f"window-{name}.h5")
+
+    def line(work: str, found: str, target: str, met: bool) -> list[str]:
+        return [f"Window, {case.example}: {work}", found, "", "", verdict(target, met)]
+
+    busy = figures["busy_share_of_wall"]
+    yield line(f"busy over {figures['wall_seconds']:.1f} s", share(busy), "95%", busy >= 0.95)
+    pace = alone.result["seconds"]["running"] / figures["running_seconds"]
+    yield line("speed against the command line", share(pace), "97%", pace >= 0.97)
+    stall = max(figures["longest_stall_ms"], moved["slider_longest_stall_ms"])
+    for work, took, most in (
+        ("slider to painted result, median", moved["slider_median_ms"], 50),
+        ("longest stall", stall, 50),
+        ("pause", figures.get("pause_ms"), 200),
+        ("cancel", figures.get("cancel_ms"), 200),
     ):
-        yield work, f"{figures[key]:.0f} ms", "", "", verdict(f"{most} ms", figures[key] <= most)
+        if took is not None:
+            yield line(work, f"{took:.0f} ms", f"{most} ms", took <= most)
 
 
 def rows(bench: Bench) -> dict[str, Row]:
-    return {"window": window(bench)}
+    return {f"window-{name}": window(bench, name, case) for name, case in CASES.items()}

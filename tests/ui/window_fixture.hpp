@@ -57,7 +57,8 @@ class WindowFixture {
     window_->activateWindow();
     wait_until([this] { return QApplication::activeWindow() == window_.get(); },
                "the window's focus", patience_ms / 8);
-    QTest::keySequence(window_->windowHandle(), keys);
+    QWidget* focused = window_->focusWidget();
+    QTest::keySequence(focused != nullptr ? focused : window_.get(), keys);
   }
   /// Clicks a menu of the bar, and then one of its items.
   void from_menu(const QString& title, const QString& item) {

@@ -1,9 +1,9 @@
 #include "ui/charts/canvas.hpp"
 
-#include <QAreaSeries>
 #include <QChartView>
 #include <QGraphicsLayout>
 #include <QLineSeries>
+#include <QPaintEngine>
 #include <QValueAxis>
 #include <algorithm>
 #include <array>
@@ -55,9 +55,9 @@ void draw_whisker(QPainter& painter, const QLineF& line) {
   for (const QPointF end : {line.p1(), line.p2()}) painter.drawLine(end - cap, end + cap);
 }
 
-/// Qt Charts draws the lines and areas. Axes, dots and the legend are painted around them: its own
-/// ticks are not round, its logarithmic axis blanks a series that holds a zero, and it makes a slow
-/// item of each dot and each label.
+/// Qt Charts draws the lines. All else is painted around them: its own ticks are not round, its
+/// logarithmic axis blanks a series that holds a zero, it makes a slow item of each dot and each
+/// label, and its areas take a third of a redraw.
 class ChartsCanvas final : public QChartView, public Canvas {
  public:
   ChartsCanvas() {
@@ -124,16 +124,17 @@ class ChartsCanvas final : public QChartView, public Canvas {
       const double y = to_pixels({0, tick.position}).y();
       painter->drawLine(QLineF(area_.left(), y, area_.right(), y));
     }
-    painter->setPen(colour(border_role));
-    painter->drawLine(area_.bottomLeft(), area_.topLeft());
-    painter->drawLine(area_.bottomLeft(), area_.bottomRight());
-    painter->setFont(scaled_font(0.9));
-    draw_bottom_axis(*painter, area_, x_);
-    draw_upright_axis(*painter, area_, y_, true);
+    painter->setClipRect(area_);
+    painter->setRenderHint(QPainter::Antialiasing, testAttribute(Qt::WA_DontShowOnScreen));
+    painter->setPen(Qt::NoPen);
+    for (std::size_t i = 0; i < plot_.traces.size(); ++i) {
+      if (is_filled(plot_.traces[i].kind)) fill(*painter, plot_.traces[i], projection_.shapes[i]);
+    }
     painter->restore();
   }
 
   void drawForeground(QPainter* painter, const QRectF& /*rect*/) override {
+    if (projection_.points > 0) draw_axes(*painter);
     draw_title(*painter, width(), plot_.title);
     painter->setFont(scaled_font(0.9));
     if (has_legend()) draw_legend(*painter);
@@ -149,7 +150,8 @@ class ChartsCanvas final : public QChartView, public Canvas {
       if (area_.adjusted(-1, 0, 0, 0).contains(at)) painter->drawText(at + offset, note.text);
     }
     for (std::size_t i = 0; i < plot_.traces.size(); ++i) {
-      if (series_[i] == nullptr) draw_singly(*painter, plot_.traces[i], projection_.shapes[i]);
+      if (series_[i] == nullptr && !is_filled(plot_.traces[i].kind))
+        draw_singly(*painter, plot_.traces[i], projection_.shapes[i]);
     }
   }
 
@@ -166,6 +168,33 @@ class ChartsCanvas final : public QChartView, public Canvas {
   [[nodiscard]] int line_height() const { return fontMetrics().height() + 2; }
 
   [[nodiscard]] QPointF to_pixels(QPointF point) const { return frame().to_pixels(point); }
+
+  void draw_axes(QPainter& painter) const {
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    // Qt leaves clipping out of an SVG, so what a zoom puts beyond the axes is painted over.
+    if (painter.paintEngine()->type() == QPaintEngine::SVG) {
+      QPainterPath margins;
+      margins.addRect(rect().adjusted(-edge, -edge, edge, edge));
+      margins.addRect(area_);
+      painter.fillPath(margins, colour(QPalette::Base));
+    }
+    painter.setPen(colour(border_role));
+    painter.drawLine(area_.bottomLeft(), area_.topLeft());
+    painter.drawLine(area_.bottomLeft(), area_.bottomRight());
+    painter.setFont(scaled_font(0.9));
+    draw_bottom_axis(painter, area_, x_);
+    draw_upright_axis(painter, area_, y_, true);
+    painter.restore();
+  }
+
+  void fill(QPainter& painter, const Trace& trace, const Projection::Shape& shape) const {
+    QPolygonF outline = shape.points;
+    std::copy(shape.floor.rbegin(), shape.floor.rend(), std::back_inserter(outline));
+    for (QPointF& point : outline) point = to_pixels(point);
+    painter.setBrush(fill_of(trace));
+    painter.drawPolygon(outline);
+  }
 
   void draw_singly(QPainter& painter, const Trace& trace, const Projection::Shape& shape) const {
     const auto within = [this](QPointF pixel) {
@@ -199,15 +228,7 @@ class ChartsCanvas final : public QChartView, public Canvas {
     series_.clear();
     kinds_.clear();
     for (const Trace& trace : plot_.traces) {
-      QAbstractSeries* series = nullptr;
-      if (is_filled(trace.kind)) {
-        auto* area = new QAreaSeries;
-        area->setUpperSeries(new QLineSeries(area));
-        area->setLowerSeries(new QLineSeries(area));
-        series = area;
-      } else if (trace.kind < Kind::dots) {
-        series = new QLineSeries;
-      }
+      QLineSeries* series = trace.kind < Kind::dots ? new QLineSeries : nullptr;
       kinds_.push_back(trace.kind);
       series_.push_back(series);
       if (series == nullptr) continue;
@@ -223,16 +244,9 @@ class ChartsCanvas final : public QChartView, public Canvas {
   }
 
   void fill_series(std::size_t i) {
-    const Projection::Shape& shape = projection_.shapes[i];
-    if (auto* area = qobject_cast<QAreaSeries*>(series_[i])) {
-      area->setPen(QPen(Qt::NoPen));
-      area->setBrush(fill_of(plot_.traces[i]));
-      area->upperSeries()->replace(to_shares(shape.points));
-      area->lowerSeries()->replace(to_shares(shape.floor));
-    } else if (auto* line = qobject_cast<QLineSeries*>(series_[i])) {
-      line->setPen(pen_of(plot_.traces[i], projection_.points));
-      line->replace(to_shares(shape.points));
-    }
+    if (series_[i] == nullptr) return;
+    series_[i]->setPen(pen_of(plot_.traces[i], projection_.points));
+    series_[i]->replace(to_shares(projection_.shapes[i].points));
   }
 
   /// Long names are cut short until the rows leave most of the height to the data.
@@ -329,8 +343,8 @@ class ChartsCanvas final : public QChartView, public Canvas {
   QValueAxis* across_ = new QValueAxis;
   QValueAxis* up_ = new QValueAxis;
   std::vector<Kind> kinds_;
-  /// Null for a trace that is drawn point by point.
-  std::vector<QAbstractSeries*> series_;
+  /// Null for a trace that is no line.
+  std::vector<QLineSeries*> series_;
 };
 
 }  // namespace

@@ -11,7 +11,6 @@ namespace {
 
 /// Device time for a small run, which leaves the rest of 50 ms to start it and draw it.
 constexpr double small_run_seconds = 0.008;
-constexpr std::uint64_t first_size = 16;
 /// Two instances give an error bar.
 constexpr std::uint64_t least_size = 2;
 /// A small run that is younger may finish though the slider has moved on. A steady drag would
@@ -102,7 +101,7 @@ void Tuner::launch(bool full) {
   Study& study = experiment.study;
   const std::string work = experiment.model + " " + name_of(study.kind) + " " + experiment.device;
   if (std::exchange(sized_for_, work) != work) {
-    size_ = first_size;
+    size_ = least_size;
     quickest_ = HUGE_VAL;
   }
   if (!full) {
@@ -166,12 +165,13 @@ void Tuner::learn(const Result& result) {
     for (const LaunchTiming& launch : result.launches) seconds -= launch.reduce_seconds;
   }
   // The host's share of the work may grow with the size too, and outlast a GPU's.
-  quickest_ = std::min(quickest_, result.seconds.running);
-  seconds = std::max(seconds, result.seconds.running - quickest_);
+  const double took = result.seconds.wall - result.seconds.compile;
+  quickest_ = std::min(quickest_, took);
+  seconds = std::max(seconds, took - quickest_);
   if (result.status != Status::done || seconds <= 0) return;
   const std::uint64_t size = result.provenance->experiment.study.size;
-  const double growth = std::min(small_run_seconds / seconds, 64.0);
-  if (growth > 0.5 && growth < 4) return;
+  const double growth = std::min(small_run_seconds / seconds, 256.0);
+  if (growth > 0.5 && growth < 2) return;
   size_ = std::max(least_size,
                    std::bit_floor(static_cast<std::uint64_t>(growth * static_cast<double>(size))));
 }

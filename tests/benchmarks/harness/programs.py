@@ -127,10 +127,14 @@ class Peer:
         return cls(sys.executable, BENCHMARKS / "peers" / name, *arguments)
 
     @classmethod
-    def cuda(cls, name: str, folder: Path) -> "Peer":
-        script = 'nvcc -O3 -arch=native "$1" -o "$2" && echo ready && read go && "$2"'
+    def compiled(cls, compiler: str, name: str, folder: Path, *arguments: str) -> "Peer":
+        script = f'{compiler} "$1" -o "$2" && shift && echo ready && read go && "$@"'
         program = Path(tempfile.mkdtemp(dir=folder), "peer")
-        return cls("sh", "-c", script, "sh", BENCHMARKS / "peers" / name, program)
+        return cls("sh", "-c", script, "sh", BENCHMARKS / "peers" / name, program, *arguments)
+
+    @classmethod
+    def cuda(cls, name: str, folder: Path) -> "Peer":
+        return cls.compiled("nvcc -O3 -arch=native", name, folder)
 
     def await_ready(self) -> None:
         for line in self.process.stdout or []:

@@ -145,6 +145,8 @@ def rows(bench: Bench, wanted: Callable[[str], bool]) -> dict[str, Row]:
                 for precision in PRECISIONS:
                     name = f"{model}-{kind}-{size}-{precision}"
                     found[name] = timed(bench, name, file, "--precision", precision)
+    name, sweep = "transport-sweep-no-arrays", experiment(SUBJECTS["transport"], "sweep", True)
+    found[name] = timed(bench, name, bench.write(sweep), *sets(arrays="false"))
     for case, (file, options) in ODD_INPUTS.items():
         for precision in PRECISIONS:
             name = f"{case}-{precision}"

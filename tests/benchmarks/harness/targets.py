@@ -15,6 +15,7 @@ CIRCUIT = "dm_hkgn53_sss"
 SEARCH_BOX = BENCHMARKS / "gene-circuit-search-box.toml"
 SOLVES = BENCHMARKS / "dynamic_choice.toml"
 LIQUID = EXAMPLES / "lennard-jones.toml"
+VECTORISER = "g++ -std=c++20 -O3 -march=native -mprefer-vector-width=512 -ffast-math"
 
 # Operations in the plain statement of each problem, with a multiply-add as two.
 SCORE_FLOP = 6.2e6
@@ -32,7 +33,7 @@ def liquid(sweeps: int) -> tuple[list[str], int]:
 
 def gene_circuit(bench: Bench, card: Card, precision: str) -> Row:
     file = bench.circuit(CIRCUIT)
-    only = f"^rk4-batch-last(-chunked)?-{DTYPES[precision]}"
+    only = f"^rk4-batch-last(-chunked|-split-genes)?-{DTYPES[precision]}"
     peer = Peer.python("gene_circuit.py", file, "--only", only, "--check", 4, "--budget", 3600)
     size, target = {"single": (1.2e7, 10), "double": (5e6, 8)}[precision]
     options = ["--data", f"circuit={file}", "--precision", precision, bench.size(size)]
@@ -70,31 +71,37 @@ def dynamic_choice(bench: Bench, card: Card, precision: str) -> Row:
 
 
 def on_cpu(bench: Bench, model: str) -> Row:
-    """These peers are not in the repository. Their figures are from an AMD EPYC with AVX-512."""
-    options, each = liquid(5900) if model == "lennard-jones" else ([], 1)
-    file, size, work, peer, recorded, target = {
-        "gene-circuit": (SEARCH_BOX, 1e4, "Gene circuit, scores/s", "flyOpt", 460, 15),
-        "lennard-jones": (LIQUID, 1, "Lennard-Jones, moves/s", "A vector loop", 2.1e6, 1),
-        "kw94": (SOLVES, 120, "KW94, solves/s", "A vector loop", 1 / 0.018, 1),
+    options, each = liquid(3900) if model == "lennard-jones" else ([], 1)
+    file, size, work = {
+        "gene-circuit": (SEARCH_BOX, 5000, "Gene circuit, scores/s"),
+        "lennard-jones": (LIQUID, 1, "Lennard-Jones, moves/s"),
+        "kw94": (SOLVES, 80, "KW94, solves/s"),
     }[model]
     options += ["--precision", "double"]
     if model == "gene-circuit":
         options += ["--data", f"circuit={bench.circuit(CIRCUIT)}"]
     threads = len(os.sched_getaffinity(0))
-    alone, together = f"--size={size:.0f}", f"--size={size * threads:.0f}"
+    alone, together = f"--size={size}", f"--size={size * threads}"
     bench.compile(file, *options, alone, device="cpu:1")
     bench.compile(file, *options, together, device="cpu")
+    peer = None
+    if model != "gene-circuit":
+        peer = Peer.compiled(VECTORISER, "vector_loops.cpp", bench.folder, model)
+        peer.await_ready()
     yield None
-    one = bench.run(file, *options, alone, device="cpu:1")
-    rate = size * each / min(one.processor_seconds, size / one.rate)
-    yield compared(f"{work}, one core", rate, f"{peer}, as recorded", lambda: recorded, target)
+    rate = bench.run(file, *options, alone, device="cpu:1").rate * each
+    work += ", double, one CPU thread"
+    if peer:
+        yield compared(work, rate, "A vector loop", partial(peer.best, "per_second"), 1)
+    else:
+        yield work, figure(rate)
     rate_of_all = bench.run(file, *options, together, device="cpu").rate * each
     work = f"The same, {threads} threads"
-    yield compared(work, rate_of_all, "One core", lambda: rate, threads * 14 / 16)
+    yield compared(work, rate_of_all, "One thread", lambda: rate, threads * 14 / 16)
 
 
 def busy(bench: Bench) -> Row:
-    options = ["-o", bench.folder / "busy.h5", "--force", "--rows=1e6", bench.size(3.5e7)]
+    options = ["-o", bench.folder / "busy.h5", "--force", "--rows=1e6", bench.size(1e7)]
     bench.compile(EXAMPLES / "gene-circuit-robustness.toml", *options)
     yield None
     seconds = bench.run(EXAMPLES / "gene-circuit-robustness.toml", *options).result["seconds"]

@@ -23,7 +23,7 @@ class Case(NamedTuple):
 
 CASES = {
     "cube60": Case(2e9, 36, [("absorbed", "absorbed", 4), ("one voxel", "detector.1", 2)]),
-    "cube60b": Case(1.2e9, 90, [("absorbed", "absorbed", 2), ("one voxel", "detector.1", 2)]),
+    "cube60b": Case(1.2e9, 57, [("absorbed", "absorbed", 2), ("one voxel", "detector.1", 2)]),
     "skinvessel": Case(1e9, 31, [("the vessel", "absorbed_in.2", 4)]),
 }
 

@@ -2,9 +2,12 @@
 
 #include <fmt/compile.h>
 #include <fmt/format.h>
+#include <oneapi/tbb/parallel_for.h>
 
+#include <array>
 #include <cmath>
 #include <fstream>
+#include <functional>
 
 #include "core/base/files.hpp"
 #include "core/result/row_reader.hpp"
@@ -14,28 +17,60 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class CsvFile {
+/// Rows as text.
+class CsvText {
+ public:
+  CsvText& operator<<(const std::string& text) {
+    text_ += csv_text(text) + ',';
+    return *this;
+  }
+  /// With the digits that read back as the same double. NaN is an empty cell.
+  CsvText& operator<<(double number) {
+    std::array<char, 32> cell{};
+    char* end = cell.data();
+    if (!std::isnan(number)) end = fmt::format_to(end, FMT_COMPILE("{}"), number);
+    *end++ = ',';
+    text_.append(cell.data(), end);
+    return *this;
+  }
+  CsvText& operator<<(std::uint64_t count) { return *this << static_cast<double>(count); }
+  void end_row() { text_.back() = '\n'; }
+  void move_to(std::ostream& stream) {
+    stream << text_;
+    text_.clear();
+  }
+
+ private:
+  std::string text_;
+};
+
+class CsvFile : public CsvText {
  public:
   CsvFile(const fs::path& target, bool replace)
       : target_(target), replacement_(target, replace), stream_(replacement_.path()) {}
 
-  CsvFile& operator<<(const std::string& text) {
-    line_ += csv_text(text) + ',';
-    return *this;
-  }
-  /// With the digits that read back as the same double. NaN is an empty cell.
-  CsvFile& operator<<(double number) {
-    if (!std::isnan(number)) fmt::format_to(std::back_inserter(line_), FMT_COMPILE("{}"), number);
-    line_ += ',';
-    return *this;
-  }
-  CsvFile& operator<<(std::uint64_t count) { return *this << static_cast<double>(count); }
-  void end_row() {
-    line_.back() = '\n';
-    stream_ << line_;
-    line_.clear();
+  /// Calls `write` for each row, from every core, since digits cost far more than the disk does.
+  void rows(std::size_t count, const std::function<void(CsvText&, std::size_t)>& write) {
+    constexpr std::size_t part_rows = 512;
+    constexpr std::size_t most_parts = 64;
+    move_to(stream_);
+    std::vector<CsvText> parts(most_parts);
+    for (std::size_t first = 0; first < count; first += most_parts * part_rows) {
+      tbb::parallel_for(std::size_t{0}, most_parts, [&](std::size_t part) {
+        // Apart from the others, or their lengths would share cache lines.
+        CsvText text = std::move(parts[part]);
+        const std::size_t from = first + part * part_rows;
+        for (std::size_t row = from; row < std::min(from + part_rows, count); ++row) {
+          write(text, row);
+          text.end_row();
+        }
+        parts[part] = std::move(text);
+      });
+      for (CsvText& part : parts) part.move_to(stream_);
+    }
   }
   void commit() {
+    move_to(stream_);
     stream_.close();
     if (!stream_) {
       throw std::runtime_error(fmt::format("cannot write {}: {}", target_.string(),
@@ -48,7 +83,6 @@ class CsvFile {
   fs::path target_;
   Replacement replacement_;
   std::ofstream stream_;
-  std::string line_;
 };
 
 void write_scalars(CsvFile& csv, const Result& result) {
@@ -72,22 +106,22 @@ void write_points(CsvFile& csv, const SweepSummary& sweep) {
     csv << output.name + "_mean" << output.name + "_stderr" << output.name + "_sd";
   }
   (csv << "instances" << "failed" << "warnings").end_row();
-  auto warning = sweep.warnings.begin();
-  for (std::uint64_t point = 0; point < sweep.finished; ++point) {
+  csv.rows(sweep.finished, [&](CsvText& row, std::uint64_t point) {
     for (std::size_t i = 0; i < table.factors.size(); ++i) {
       const Factor& factor = table.factors[i];
       const double value = table.value(i, point);
-      factor.texts.empty() ? csv << value : csv << factor.text_of(value);
+      factor.texts.empty() ? row << value : row << factor.text_of(value);
     }
     for (const PointColumn& output : table.outputs) {
-      csv << output.mean[point] << output.error[point] << output.deviation[point];
+      row << output.mean[point] << output.error[point] << output.deviation[point];
     }
     std::string warnings;
-    for (; warning != sweep.warnings.end() && warning->point == point; ++warning) {
-      warnings += (warnings.empty() ? "" : " ") + warning->text;
+    for (const PointWarning& warning :
+         std::ranges::equal_range(sweep.warnings, point, {}, &PointWarning::point)) {
+      warnings += (warnings.empty() ? "" : " ") + warning.text;
     }
-    (csv << table.instances[point] << table.failed[point] << warnings).end_row();
-  }
+    row << table.instances[point] << table.failed[point] << warnings;
+  });
 }
 
 void write_indices(CsvFile& csv, const SensitivitySummary& summary) {
@@ -170,16 +204,16 @@ void export_csv(const ArraySummary& array, const fs::path& target, bool replace)
   for (const Axis& axis : keys) csv << axis.name;
   for (const auto& [name, column] : columns) csv << name;
   csv.end_row();
-  for (std::size_t cell = 0; cell < array.mean.size(); cell += row_cells) {
+  csv.rows(array.mean.size() / row_cells, [&](CsvText& row, std::size_t index) {
+    const std::size_t cell = index * row_cells;
     std::size_t stride = array.mean.size();
     for (const Axis& axis : keys) {
       stride /= axis.size();
       const std::size_t i = cell / stride % axis.size();
-      axis.labels.empty() ? csv << axis.values[i] : csv << axis.labels[i];
+      axis.labels.empty() ? row << axis.values[i] : row << axis.labels[i];
     }
-    for (const auto& [name, column] : columns) csv << column[cell];
-    csv.end_row();
-  }
+    for (const auto& [name, column] : columns) row << column[cell];
+  });
   csv.commit();
 }
 
@@ -189,10 +223,9 @@ void export_instances_csv(const fs::path& result_file, const fs::path& target, b
   for (const std::string& name : reader.names()) csv << name;
   csv.end_row();
   reader.read(reader.rows(), [&](const RowReader::Columns& columns) {
-    for (std::size_t row = 0; row < columns.front().size(); ++row) {
-      for (const std::vector<double>& column : columns) csv << column[row];
-      csv.end_row();
-    }
+    csv.rows(columns.front().size(), [&](CsvText& row, std::size_t index) {
+      for (const std::vector<double>& column : columns) row << column[index];
+    });
   });
   csv.commit();
 }

@@ -83,7 +83,12 @@ void Distribution::add(std::span<const double> values) {
 }
 
 std::size_t Distribution::bin_of(double value) const {
-  return static_cast<std::size_t>(std::ranges::upper_bound(edges_, value) - edges_.begin());
+  // As std::upper_bound, whose branches random values would defeat half of the time.
+  std::size_t bin = 0;
+  for (std::size_t left = edges_.size(); left > 1; left -= left / 2) {
+    bin += left / 2 * static_cast<std::size_t>(edges_[bin + left / 2 - 1] <= value);
+  }
+  return bin + static_cast<std::size_t>(!edges_.empty() && edges_[bin] <= value);
 }
 
 std::pair<double, double> Distribution::extent_of(std::size_t bin) const {

@@ -187,6 +187,9 @@ void prepare_tallies(Setup& setup, const Scene& scene, const Detectors& detector
   const std::string per_area = fmt::format("1/{}²", setup.text("length_unit"));
   const std::size_t of_fluence = detectors.of_voxels + detectors.of_points;
   if (setup.number("map") == 0) setup.omit("fluence");
+  if (setup.number("arrays") == 0) {
+    for (const char* tally : {"fluence", "signal", "arrivals", "escaped_by"}) setup.omit(tally);
+  }
   setup.set_unit("fluence", per_area);
   setup.set_tally("fluence", track, strength / scene.grid.voxel_volume());
   setup.set_tally("signal", std::max(strength, track * detectors.largest_scale),

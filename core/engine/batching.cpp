@@ -1,5 +1,7 @@
 #include "core/engine/batching.hpp"
 
+#include <oneapi/tbb/parallel_for.h>
+
 #include <algorithm>
 
 namespace throng {
@@ -8,6 +10,9 @@ namespace {
 /// Pinning memory is slow, so what a batch sends or brings back is kept to a size that can be
 /// reused.
 constexpr std::uint64_t transfer_bytes = std::uint64_t{30} << 20;
+
+using Range = tbb::blocked_range<std::size_t>;
+constexpr std::size_t points_a_thread = 4096;
 
 std::uint64_t most_with_rows(const Round& round, const Program& program, std::uint64_t wave) {
   const std::uint64_t row_bytes = 1 + program.scalars * sizeof(double) +
@@ -60,8 +65,17 @@ Batch cut_batch(const Round& round, const Program& program, const Cut& cut) {
   batch.generation = round.generation;
   const std::size_t written = round.generation ? 1 : batch.points;
   batch.point_rows.resize(written * row_bytes);
-  for (std::size_t i = 0; i < written; ++i) {
-    round.write_point(round.generation ? 0 : point + i, &batch.point_rows[i * row_bytes]);
+  const std::uint64_t first = round.generation ? 0 : point;
+  const auto write = [&](const auto& writer, const Range& part) {
+    for (std::size_t i = part.begin(); i < part.end(); ++i) {
+      writer(first + i, &batch.point_rows[i * row_bytes]);
+    }
+  };
+  if (const Range all(0, written, points_a_thread); round.writes_in_parallel) {
+    tbb::parallel_for(all,
+                      [&](const Range& part) { write(std::function(round.write_point), part); });
+  } else {
+    write(round.write_point, all);
   }
   return batch;
 }

@@ -30,6 +30,8 @@ struct Round {
 
   /// Writes the parameters of a point, counted from 0, with `Program::store_parameter`.
   std::function<void(std::uint64_t point, std::byte* row)> write_point{};
+  /// Whether copies of it may be called from several threads at once.
+  bool writes_in_parallel = false;
   /// Makes the points on the device instead. `write_point` then gives only what is not free.
   std::optional<Generation> generation{};
   /// One for each parameter, or empty if none is drawn.

@@ -59,6 +59,7 @@ class Sensitivity final : public StudyRunner {
       round.commit = [&](const Batch& batch, const BatchResult& result) {
         if (file != nullptr) rows_.append(*file, *plan_, values, batch, result);
         failures_.add(batch, result);
+        if (study_.replicas == 1) return take_rows(batch, result);
         means.add(batch, result, [this](const PointFigures& figures) { take(figures); });
       };
       evaluator.evaluate(round);
@@ -142,6 +143,7 @@ class Sensitivity final : public StudyRunner {
     // A model's own noise is then one more input, which B has afresh and the others share.
     round.stream_group = width_;
     round.write_point = row_writer();
+    round.writes_in_parallel = true;
     return round;
   }
 
@@ -221,6 +223,23 @@ class Sensitivity final : public StudyRunner {
     for (std::size_t i = 0; i < estimates_.size(); ++i) {
       values_[i * width_ + column_] = point.scalars[estimates_[i]].mean;
     }
+    end_point();
+  }
+
+  /// Points of one instance are their own means, and there may be billions of them.
+  void take_rows(const Batch& batch, const BatchResult& result) {
+    const std::vector<const Output*> shown = shown_scalars(*plan_);
+    for (std::size_t point = 0; point < batch.points; ++point) {
+      spoilt_ |= result.status[point] != engine::succeeded;
+      for (std::size_t i = 0; i < estimates_.size(); ++i) {
+        values_[i * width_ + column_] =
+            result.scalars[shown[estimates_[i]]->first * batch.points + point];
+      }
+      end_point();
+    }
+  }
+
+  void end_point() {
     if (++column_ < width_) return;
     bool dropped = spoilt_;
     for (std::size_t i = 0; i < sums_.size() && !spoilt_; ++i) {

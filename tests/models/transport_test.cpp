@@ -335,6 +335,11 @@ class TransportTest : public QObject {
     Experiment small = with({});
     small.study.size = 20'000;
     QCOMPARE(fingerprint(*run(small, {.batch = 777})), fingerprint(*run(small)));
+    const double absorbed = scalar(*run(small), "absorbed").mean;
+    set(small, "arrays", "false");
+    const auto bare = run(small);
+    QVERIFY(bare->arrays.empty());
+    QCOMPARE(scalar(*bare, "absorbed").mean, absorbed);
     set(small, "event_limit", "30");
     const auto capped = run(small);
     QVERIFY(capped->failed > 0);

@@ -15,7 +15,7 @@ VOXEL = "[{kind='box', from=[29, 29, 5], to=[30, 30, 6]}]"
 
 class Case(NamedTuple):
     walkers: float
-    # Atomic sums for one walker, as Nsight Compute counts them (l1tex__t_sectors_pipe_lsu_mem_global_op_red).
+    # Atomic sums for one walker: Nsight Compute's l1tex__t_sectors_pipe_lsu_mem_global_op_red.
     sums: float
     # A name, Throng's output and the target.
     tallies: list[tuple[str, str, float]]

@@ -144,27 +144,19 @@ THRONG_INLINE T fast_max(T a, T b) {
   return max(a, b);
 }
 
-#if defined(__AVX512F__) && !defined(__SSE4A__)
-/// On Intel's widest vectors, a root and a quotient take longer than these products. Halving the
-/// exponent is good to 3.5%, and each step sums a series in what is left.
-template <class T>
-THRONG_INLINE T rsqrt(T x) {
-  constexpr bool single = sizeof(T) == sizeof(float);
-  T y;
-  if constexpr (single) {
-    y = bit_cast<T>(0x5F375A86U - (bit_cast<u32>(x) >> 1));
-  } else {
-    y = bit_cast<T>(0x5FE6EB50C7B537A9ULL - (bit_cast<u64>(x) >> 1));
-  }
-  T miss = 1 - x * y * y;
-  y += y * miss * (T(0.5) + miss * (T(0.375) + miss * T(0.3125)));
-  miss = 1 - x * y * y;
-  return y + y * miss * (single ? T(0.5) : T(0.5) + miss * T(0.375));
-}
-#else
 template <class T>
 THRONG_INLINE T rsqrt(T x) {
   return 1 / ::sqrt(x);
+}
+#if defined(__AVX512F__) && !defined(__SSE4A__)
+/// On Intel's widest vectors, a root and a quotient of doubles take longer than these products.
+/// Halving the exponent is good to 3.5%, and each step sums a series in what is left.
+THRONG_INLINE double rsqrt(double x) {
+  auto y = bit_cast<double>(0x5FE6EB50C7B537A9ULL - (bit_cast<u64>(x) >> 1));
+  double miss = 1 - x * y * y;
+  y += y * miss * (0.5 + miss * (0.375 + miss * 0.3125));
+  miss = 1 - x * y * y;
+  return y + y * miss * (0.5 + miss * 0.375);
 }
 #endif
 template <class T>

@@ -86,18 +86,23 @@ def on_cpu(bench: Bench, model: str) -> Row:
     bench.compile(file, *options, together, device="cpu")
     peer = None
     if model != "gene-circuit":
-        peer = Peer.compiled(VECTORISER, "vector_loops.cpp", bench.folder, model)
+        peer = Peer.compiled(VECTORISER, "vector_loops.cpp", bench.folder, model, str(threads))
         peer.await_ready()
     yield None
     rate = bench.run(file, *options, alone, device="cpu:1").rate * each
     work += ", double, one CPU thread"
     if peer:
-        yield compared(work, rate, "A vector loop", partial(peer.best, "per_second"), 1)
+        yield compared(work, rate, "A vector loop", partial(peer.best, "one_thread"), 1)
     else:
         yield work, figure(rate)
     rate_of_all = bench.run(file, *options, together, device="cpu").rate * each
     work = f"The same, {threads} threads"
     yield compared(work, rate_of_all, "One thread", lambda: rate, threads * 14 / 16)
+    if peer:
+        work = f"The vector loop, {threads} threads that share nothing"
+        yield compared(
+            work, peer.best("all_threads"), "One thread", partial(peer.best, "one_thread")
+        )
 
 
 def busy(bench: Bench) -> Row:

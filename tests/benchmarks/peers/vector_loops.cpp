@@ -1,13 +1,16 @@
-// The inner loops of two models, written for a compiler to vectorise, in double precision on one
-// core. It prints one JSON line.
-//   g++ -std=c++20 -O3 -march=native -ffast-math vector_loops.cpp && ./a.out lennard-jones|kw94
+// The inner loops of two models, written for a compiler to vectorise, in double precision. It
+// prints one JSON line.
+//   g++ -std=c++20 -O3 -march=native -ffast-math vector_loops.cpp
+//   ./a.out lennard-jones|kw94 THREADS
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <cmath>
 #include <cstdio>
+#include <future>
 #include <random>
-#include <string_view>
+#include <string>
+#include <vector>
 
 namespace {
 
@@ -96,25 +99,39 @@ class Emax {
   double total_ = 0;
 };
 
-/// Prints `each` times the calls of `work` in a second, and its last value so that none is skipped.
+/// Calls of `work` in a second, summed over threads that each have a copy of it.
 template <class Work>
-void time(double each, Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  std::chrono::duration<double> taken{};
-  double last = 0;
-  int calls = 0;
-  for (; taken.count() < 0.7; ++calls, taken = std::chrono::steady_clock::now() - start) {
-    last = work();
-  }
-  std::printf("{\"per_second\": %.4g, \"last\": %.4g}\n", each * calls / taken.count(), last);
+double rate(int threads, const Work& work) {
+  const auto time = [](Work own) {
+    const auto start = std::chrono::steady_clock::now();
+    std::chrono::duration<double> taken{};
+    int calls = 0;
+    for (; taken.count() < 0.7; ++calls, taken = std::chrono::steady_clock::now() - start) {
+      [[maybe_unused]] const volatile double kept = own();
+    }
+    return calls / taken.count();
+  };
+  std::vector<std::future<double>> rates(static_cast<std::size_t>(threads));
+  for (auto& part : rates) part = std::async(std::launch::async, time, work);
+  double sum = 0;
+  for (auto& part : rates) sum += part.get();
+  return sum;
+}
+
+template <class Work>
+void report(double each, int threads, const Work& work) {
+  std::printf("{\"one_thread\": %.4g, \"all_threads\": %.4g}\n", each * rate(1, work),
+              each * rate(threads, work));
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc > 1 && std::string_view(argv[1]) == "kw94") {
-    time(1, [emax = Emax()]() mutable { return emax.solve(); });
+  if (argc < 3) return 2;
+  const int threads = std::stoi(argv[2]);
+  if (std::string(argv[1]) == "kw94") {
+    report(1, threads, [emax = Emax()]() mutable { return emax.solve(); });
   } else {
-    time(Liquid::count, [liquid = Liquid()]() mutable { return liquid.sweep(); });
+    report(Liquid::count, threads, [liquid = Liquid()]() mutable { return liquid.sweep(); });
   }
 }

@@ -5,6 +5,7 @@
 #include <oneapi/tbb/task_arena.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <chrono>
 #include <cstring>
 #include <new>
@@ -48,7 +49,8 @@ class CpuBackend final : public Backend {
   }
   Kernel kernel(const std::filesystem::path& compiled, const std::string& name) override {
     const SharedLibrary library(compiled);
-    *library.find<engine::FaultRecord*>(fault_record_symbol) = fault_record();
+    // Several workers may load the one library at once.
+    std::atomic_ref(*library.find<engine::FaultRecord*>(fault_record_symbol)) = fault_record();
     const auto* shape = library.find<engine::KernelShape>(name + "_shape");
     return {.entry = std::make_shared<Entry>(Entry{library, library.find<Function>(name)}),
             .shape = *shape,

@@ -17,8 +17,10 @@ bool Crew::take_turns(std::chrono::milliseconds patience) {
   std::vector<Member*> sorted;
   for (Member& member : members_) sorted.push_back(&member);
   std::ranges::sort(sorted, {}, &Member::worker);
+  // By the wall clock, since ThreadSanitizer does not see a lock that is timed by the steady one.
+  const auto due = std::chrono::system_clock::now() + patience;
   return std::ranges::all_of(
-      sorted, [&](Member* member) { return member->turn || member->turn.try_lock_for(patience); });
+      sorted, [&](Member* member) { return member->turn || member->turn.try_lock_until(due); });
 }
 
 void Crew::set_paused(bool paused) {

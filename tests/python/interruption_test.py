@@ -23,7 +23,7 @@ import h5py
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("THRONG_BUILD_DIR", ROOT / "build"))
-THRONG = BUILD / "bin/throng"
+THRONG = str(BUILD / "bin/throng")
 STUDIES = {file.stem: file for file in sorted((ROOT / "tests/fixtures/spread").glob("*.toml"))}
 DEVICE = os.environ.get("THRONG_DEVICE", "cpu")
 HAS_MPI = shutil.which("mpirun") and (BUILD / "lib/throng/libthrong_mpi.so").exists()
@@ -31,7 +31,7 @@ MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none
 # What tells how a run went, and not what it found.
 CIRCUMSTANCES = ("timing", "provenance", "throng", "notice", "fit/traces")
 # Long enough to be interrupted for certain, on any device.
-ENDLESS = [STUDIES["transport"], "--size", "1e11", "--checkpoint", "0.05", "-o", "r.h5"]
+ENDLESS = [str(STUDIES["transport"]), "--size", "1e11", "--checkpoint", "0.05", "-o", "r.h5"]
 
 
 def findings(file: Path) -> dict[str, str]:
@@ -54,7 +54,7 @@ def undisturbed(study: str) -> tuple[dict[str, str], float]:
     """The study's findings, and the seconds that it takes once it is compiled."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "r.h5"
-        command = [THRONG, "run", STUDIES[study], "--device", DEVICE, "--json", "-o", file]
+        command = (THRONG, "run", STUDIES[study], "--device", DEVICE, "--json", "-o", file)
         start = time.monotonic()
         done = subprocess.run(command, capture_output=True, check=True)
         compiling = json.loads(done.stdout)["seconds"]["compile"]
@@ -252,7 +252,7 @@ class InterruptionTest(unittest.TestCase):
         printed = self.call("run", STUDIES["design"], "--size", "0", status=2, ranks=3)
         self.assertEqual(printed.count("throng: "), 1)
         each = 'exec "$0" run "$1" --size 9 --seed $PMIX_RANK -o $PMIX_RANK.h5'
-        command = [*MPIRUN, "2", "sh", "-c", each, THRONG, STUDIES["design"]]
+        command = [*MPIRUN, "2", "sh", "-c", each, THRONG, str(STUDIES["design"])]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=True)
         self.assertIn("each run alone", done.stderr)
         self.assertNotEqual(findings(self.folder / "0.h5"), findings(self.folder / "1.h5"))

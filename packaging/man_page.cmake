@@ -19,7 +19,7 @@ function(write_man_page program template version page)
     string(REGEX REPLACE "^([^\n]*)\nUsage: ([^\n]*)" ".SS \"\\2\"\n\\1." text "${text}")
     # An option's help follows it after a gap, or on the next line.
     string(REGEX REPLACE "\n   +" "  " text "${text}")
-    string(REGEX REPLACE " TEXT( REQUIRED)?| REQUIRED" "  " text "${text}")
+    string(REGEX REPLACE " TEXT| REQUIRED|:[A-Z]+ in \\[[^]]*]" "" text "${text}")
     string(REGEX REPLACE "\n  (([^ \n]| [^ \n])+) *" "\n.TP\n\\\\fB\\1\\\\fR\n\\\\&" text "${text}")
     string(REGEX REPLACE "\n+" "\n" text "${text}")
     string(APPEND commands "${text}")

@@ -4,7 +4,10 @@
 set -euo pipefail
 cd "$(mktemp -d)"
 
-run() { throng run "$@" --json | grep -q '"status":"done"'; }
+run() { throng run "$@" --json | grep '"status":"done"' | grep -q '"instances":[1-9]'; }
+
+# All this is done without MPI, though the package has the plug-in for it.
+ldd /usr/lib/throng/libthrong_mpi.so | grep 'libmpi.*not found'
 
 throng devices
 for example in /usr/share/throng/examples/*.toml; do
@@ -21,9 +24,12 @@ done
 # A copy of a shipped model compiles its host part here, against the headers that are installed.
 for template in function steps team equations $(ls /usr/share/throng/models); do
   throng new "my-$template" --template "$template" >/dev/null
-  run "my-$template/experiment.toml" --size 64 --seconds 1
+  run "my-$template/experiment.toml" --size 2
   echo "a model of one's own from $template ran"
 done
+run my-function/experiment.toml --seed 1 -o one.h5
+run my-function/experiment.toml --seed 2 -o two.h5
+throng merge one.h5 two.h5 -o both.h5
 throng check my-function/experiment.toml
 
 # The window is still open when its time is up.

@@ -4,7 +4,12 @@
 set -euo pipefail
 cd "$(mktemp -d)"
 
-run() { throng run "$@" --json | grep '"status":"done"' | grep -q '"instances":[1-9]'; }
+run() {
+  local tiny=(--size 2)
+  grep -q '^kind = "sensitivity"' "$1" && tiny=(--size 64)
+  grep -q '^kind = "fit"' "$1" && tiny=(--seconds 2)
+  throng run "$@" "${tiny[@]}" --json | grep '"status":"done"' | grep -q '"instances":[1-9]'
+}
 
 # All this is done without MPI, though the package has the plug-in for it.
 ldd /usr/lib/throng/libthrong_mpi.so | grep 'libmpi.*not found'
@@ -12,11 +17,8 @@ ldd /usr/lib/throng/libthrong_mpi.so | grep 'libmpi.*not found'
 throng devices
 for example in /usr/share/throng/examples/*.toml; do
   start=$SECONDS
-  tiny=(--size 2)
-  grep -q '^kind = "sensitivity"' "$example" && tiny=(--size 64)
-  grep -q '^kind = "fit"' "$example" && tiny=(--seconds 2)
   name=$(basename "$example" .toml)
-  run "$example" "${tiny[@]}" -o "$name.h5"
+  run "$example" -o "$name.h5"
   throng export "$name.h5" -o "$name.csv"
   echo "$name ran in $((SECONDS - start)) s"
 done
@@ -24,7 +26,7 @@ done
 # A copy of a shipped model compiles its host part here, against the headers that are installed.
 for template in function steps team equations $(ls /usr/share/throng/models); do
   throng new "my-$template" --template "$template" >/dev/null
-  run "my-$template/experiment.toml" --size 2
+  run "my-$template/experiment.toml"
   echo "a model of one's own from $template ran"
 done
 run my-function/experiment.toml --seed 1 -o one.h5

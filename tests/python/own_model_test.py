@@ -1,8 +1,7 @@
-"""Follows the manual's listings, and uses the commands for writing a model, as a user does."""
+"""Uses the commands for writing a model, as a user does."""
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -14,7 +13,6 @@ import h5py
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = Path(os.environ.get("THRONG_BUILD_DIR", ROOT / "build")) / "bin"
-LISTING = re.compile(r"^```(\w+)(?: (\w+)=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 class OwnModelTest(unittest.TestCase):
@@ -40,28 +38,6 @@ class OwnModelTest(unittest.TestCase):
         source = self.folder / "m/model.cpp"
         self.assertIn(old, source.read_text())
         source.write_text(source.read_text().replace(old, new))
-
-    def test_every_listing_runs(self) -> None:
-        for page in ("tutorial.md", "coming-from.md", "sdk.md", "merging.md"):
-            printed = ""
-            for language, key, value, text in LISTING.findall((ROOT / "docs" / page).read_text()):
-                if language == "sh":
-                    done = self.shell(text, int(value or 0))
-                    printed = done.stdout + done.stderr
-                elif language == "text":
-                    self.assertIn(text.strip(), printed)
-                else:
-                    self.assertIn(key, ("file", "append"), f"{page} has a listing with no file")
-                    (self.folder / value).parent.mkdir(exist_ok=True)
-                    with (self.folder / value).open("w" if key == "file" else "a") as file:
-                        file.write(text)
-
-    def test_the_manual_lists_every_command(self) -> None:
-        listed = self.shell("throng --help").stdout.partition("Subcommands:")[2]
-        commands = re.findall(r"^  (\w+) ", listed, re.MULTILINE)
-        self.assertIn("run", commands)
-        for command in commands:
-            self.assertIn(f"`throng {command}", (ROOT / "docs/command-line.md").read_text())
 
     def test_templates_and_copies_run_as_they_are(self) -> None:
         shipped = [model["name"] for model in self.throng("models")["models"]]

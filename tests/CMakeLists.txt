@@ -26,6 +26,9 @@ throng_tests(models throng_test_support throng_cuda)
 throng_tests(app throng_test_support)
 add_dependencies(command_line_test throng)
 throng_tests(ui throng_ui throng_app)
+throng_tests(fuzz)
+target_sources(readers_test PRIVATE fuzz/readers.cpp ../resources/models/particles/host/configuration.cpp
+  ../resources/models/gene-circuit/host/flyopt.cpp ../resources/models/gene-circuit/host/sections.cpp)
 
 add_executable(window_bench benchmarks/window_bench.cpp)
 target_link_libraries(window_bench PRIVATE throng_ui throng_app Qt6::Test)

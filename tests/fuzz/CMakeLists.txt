@@ -14,7 +14,9 @@ set(models ${PROJECT_SOURCE_DIR}/resources/models)
 file(GLOB sources CONFIGURE_DEPENDS ${core}/equations/*.cpp ${core}/experiment/*.cpp)
 add_library(fuzzed_readers STATIC readers.cpp ${sources}
   ${core}/base/csv.cpp ${core}/base/files.cpp ${core}/base/text.cpp ${core}/model/manifest.cpp
-  ${core}/result/hdf5.cpp ${core}/volume/volume_file.cpp
+  ${core}/base/process.cpp ${core}/model/source_files.cpp ${core}/device/advice.cpp
+  ${core}/device/compile_cache.cpp ${core}/device/constants.cpp ${core}/device/host_compiler.cpp
+  ${core}/device/program.cpp ${core}/result/hdf5.cpp ${core}/volume/volume_file.cpp
   ${models}/gene-circuit/host/flyopt.cpp ${models}/gene-circuit/host/sections.cpp
   ${models}/particles/host/configuration.cpp)
 target_include_directories(fuzzed_readers PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/resources/sdk)
@@ -23,7 +25,7 @@ target_include_directories(fuzzed_readers SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR})
 target_link_libraries(fuzzed_readers PRIVATE fmt::fmt hdf5::hdf5 hdf5::hdf5_hl OpenSSL::Crypto
                                              csv nifti2 znz)
 
-foreach(reader experiment manifest antimony csv flyopt xyz volume)
+foreach(reader experiment manifest antimony csv flyopt xyz volume source)
   add_executable(fuzz_${reader} entry.cpp)
   target_compile_definitions(fuzz_${reader} PRIVATE THRONG_READER="${reader}")
   target_link_libraries(fuzz_${reader} PRIVATE fuzzed_readers)

@@ -2,12 +2,15 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <map>
 
 #include "core/base/csv.hpp"
+#include "core/device/constants.hpp"
 #include "core/equations/translation.hpp"
 #include "core/experiment/experiment_file.hpp"
+#include "core/model/source_files.hpp"
 #include "core/volume/volume_file.hpp"
 #include "resources/models/gene-circuit/host/problem.hpp"
 #include "resources/models/particles/host/configuration.hpp"
@@ -91,12 +94,31 @@ void volume(const std::string& bytes) {
     throw std::logic_error("a volume does not have its size");
 }
 
+/// A user's C++, as it is rewritten before a compiler sees it. No line may move.
+void source(const std::string& bytes) {
+  Source model = source_with({.folder = "/in"}, {{"model.cpp", bytes}, {"include/a.h", ""}});
+  const auto lines = [&] { return std::ranges::count(model.headers.at("model.cpp"), '\n'); };
+  const auto before = lines();
+  drop_compound_literals(model);
+  for (int line = 0; line <= std::min<int>(static_cast<int>(before), 8); ++line) {
+    const Place place{"/in/model.cpp", line};
+    (void)can_settle(model, {"k", place});
+    // A local one runs no compiler.
+    if (const Variable local{"f()::k", place}; can_settle(model, local))
+      settle_constants(model, {local}, 1);
+    promote_constant(model, place);
+    (void)demote_constant(model, Refusal(place, line % 2 == 0 ? "in-class initialization"
+                                                              : "not a constant expression"));
+  }
+  if (lines() != before) throw std::logic_error("a line has moved");
+}
+
 }  // namespace
 
 std::string feed(const std::string& reader, const std::string& bytes) try {
   static const std::map<std::string, void (*)(const std::string&)> readers{
       {"experiment", experiment}, {"manifest", manifest}, {"antimony", antimony}, {"csv", csv},
-      {"flyopt", flyopt},         {"xyz", xyz},           {"volume", volume}};
+      {"flyopt", flyopt},         {"xyz", xyz},           {"volume", volume}, {"source", source}};
   readers.at(reader)(bytes);
   return "";
 } catch (const Refusal& refusal) {

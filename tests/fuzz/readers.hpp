@@ -5,7 +5,7 @@
 
 namespace throng::testing {
 
-/// `reader` is experiment, manifest, antimony, csv, flyopt, xyz or volume. Returns the message of a
+/// `reader` is experiment, manifest, antimony, csv, flyopt, xyz, volume or source. Returns the message of a
 /// refusal, or empty if the bytes were read. Anything else that happens is a bug.
 std::string feed(const std::string& reader, const std::string& bytes);
 

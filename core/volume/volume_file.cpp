@@ -67,12 +67,17 @@ std::size_t checked_count(const fs::path& file, const std::array<std::size_t, 3>
   return static_cast<std::size_t>(count);
 }
 
+auto open_at(const fs::path& file, bool compressed, std::int64_t offset) {
+  const auto close = [](znzFile stream) { znzclose(stream); };
+  std::unique_ptr<znzptr, decltype(close)> stream(znzopen(file.c_str(), "rb", compressed));
+  if (!stream || znzseek(stream.get(), offset, SEEK_SET) < 0) refuse(file, "cannot be read");
+  return stream;
+}
+
 /// Memory grows only as values arrive, whatever a header promised.
 std::vector<float> read_values(const fs::path& file, bool compressed, std::int64_t offset,
                                std::size_t count, const NumberType& type, bool swapped) {
-  const auto close = [](znzFile stream) { znzclose(stream); };
-  const std::unique_ptr<znzptr, decltype(close)> stream(znzopen(file.c_str(), "rb", compressed));
-  if (!stream || znzseek(stream.get(), offset, SEEK_SET) < 0) refuse(file, "cannot be read");
+  const auto stream = open_at(file, compressed, offset);
   constexpr std::size_t piece = 1 << 20;
   std::vector<char> bytes(piece * type.bytes);
   std::vector<float> values;
@@ -87,12 +92,30 @@ std::vector<float> read_values(const fs::path& file, bool compressed, std::int64
   return values;
 }
 
-Volume read_nifti(const fs::path& file, bool compressed) {
+/// Null if it has none. The library's own reader would prefer a.nii to the a.nii.gz that was named,
+/// and overruns its stack on a NIfTI-2 header that claims more than seven dimensions.
+nifti_image* read_nifti_header(const fs::path& file, bool compressed) {
   static std::once_flag quiet;
   std::call_once(quiet, nifti_set_debug_level, 0);
-  // Only the header: for the data, the library would prefer a.nii to the a.nii.gz that was named.
+  std::array<char, sizeof(nifti_2_header)> bytes{};
+  const std::size_t length =
+      znzread(bytes.data(), 1, bytes.size(), open_at(file, compressed, 0).get());
+  const int version = length <= bytes.size() ? nifti_header_version(bytes.data(), length) : -1;
+  if (version == 0 || version == 1) {
+    nifti_1_header header{};
+    std::memcpy(&header, bytes.data(), sizeof header);
+    return nifti_convert_n1hdr2nim(header, nullptr);
+  }
+  if (version != 2 || length < bytes.size()) return nullptr;
+  const auto header = std::bit_cast<nifti_2_header>(bytes);
+  std::int64_t rank = header.dim[0];
+  if (NIFTI2_NEEDS_SWAP(header)) nifti_swap_8bytes(1, &rank);
+  return rank >= 1 && rank <= 7 ? nifti_convert_n2hdr2nim(header, nullptr) : nullptr;
+}
+
+Volume read_nifti(const fs::path& file, bool compressed) {
   const std::unique_ptr<nifti_image, decltype(&nifti_image_free)> header(
-      nifti_image_read(file.c_str(), 0), nifti_image_free);
+      read_nifti_header(file, compressed), nifti_image_free);
   if (!header) refuse(file, "is not a NIfTI file");
   const auto side = [&](int axis) {
     return static_cast<std::size_t>(axis <= header->ndim ? header->dim[axis] : 1);

@@ -21,9 +21,10 @@ add_library(fuzzed_readers STATIC readers.cpp ${sources}
   ${models}/particles/host/configuration.cpp)
 target_include_directories(fuzzed_readers PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/resources/sdk)
 target_include_directories(fuzzed_readers SYSTEM PRIVATE ${NIFTI_INCLUDE_DIR})
-# The TOML parser is compiled in, so that the fuzzer can see its way through it.
 target_link_libraries(fuzzed_readers PRIVATE fmt::fmt hdf5::hdf5 hdf5::hdf5_hl OpenSSL::Crypto
-                                             csv nifti2 znz)
+                                             tomlplusplus::tomlplusplus csv nifti2 znz)
+# A source's SDK may as well be empty.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/throng/sdk)
 
 foreach(reader experiment manifest antimony csv flyopt xyz volume source)
   add_executable(fuzz_${reader} entry.cpp)

@@ -117,8 +117,10 @@ void source(const std::string& bytes) {
 
 std::string feed(const std::string& reader, const std::string& bytes) try {
   static const std::map<std::string, void (*)(const std::string&)> readers{
-      {"experiment", experiment}, {"manifest", manifest}, {"antimony", antimony}, {"csv", csv},
-      {"flyopt", flyopt},         {"xyz", xyz},           {"volume", volume}, {"source", source}};
+      {"experiment", experiment}, {"manifest", manifest},
+      {"antimony", antimony},     {"csv", csv},
+      {"flyopt", flyopt},         {"xyz", xyz},
+      {"volume", volume},         {"source", source}};
   readers.at(reader)(bytes);
   return "";
 } catch (const Refusal& refusal) {

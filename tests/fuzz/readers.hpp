@@ -5,8 +5,8 @@
 
 namespace throng::testing {
 
-/// `reader` is experiment, manifest, antimony, csv, flyopt, xyz, volume or source. Returns the message of a
-/// refusal, or empty if the bytes were read. Anything else that happens is a bug.
+/// `reader` is experiment, manifest, antimony, csv, flyopt, xyz, volume or source. Returns the
+/// message of a refusal, or empty if the bytes were read. Anything else that happens is a bug.
 std::string feed(const std::string& reader, const std::string& bytes);
 
 }  // namespace throng::testing

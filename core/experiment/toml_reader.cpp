@@ -13,18 +13,34 @@ namespace {
 
 bool counts_lines(const Place& origin) { return origin.field.empty() || origin.line > 0; }
 
+Refusal not_toml(Place place, std::size_t line, std::string_view cause) {
+  if (counts_lines(place)) place.line = static_cast<int>(line);
+  return {place, fmt::format("not valid TOML: {}", cause)};
+}
+
+/// toml++ limits the nesting of values, but overruns its stack on a key such as a.a.a...
+void refuse_endless_keys(const std::string& text, const Place& origin) {
+  constexpr int most_parts = 2000;
+  std::size_t line = 1;
+  int parts = 0;
+  for (const char c : text) {
+    line += c == '\n' ? 1 : 0;
+    if (c == '\n' || c == ',' || c == '=') parts = 0;
+    if (c == '.' && ++parts > most_parts) throw not_toml(origin, line, "a key has too many parts");
+  }
+}
+
 }  // namespace
 
 TomlValue::TomlValue(const toml::node& node, Place place, std::string key)
     : node_(&node), place_(std::move(place)), key_(std::move(key)) {}
 
 toml::table TomlValue::parse(const std::string& text, const Place& origin) {
+  refuse_endless_keys(text, origin);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
-    Place place = origin;
-    if (counts_lines(origin)) place.line = static_cast<int>(error.source().begin.line);
-    throw Refusal(place, fmt::format("not valid TOML: {}", error.description()));
+    throw not_toml(origin, error.source().begin.line, error.description());
   }
 }
 

@@ -29,6 +29,16 @@ class ReadersTest : public QObject {
     const std::string refusal = feed(file.parent_path().filename(), read_file(file, 1'000'000));
     QVERIFY2(refusal.empty() == file.filename().string().starts_with("good"), refusal.c_str());
   }
+
+  void depthOverrunsNoStack() {
+    const auto many = [](const char* piece) { return QByteArray(piece).repeated(100'000); };
+    for (const QByteArray& text :
+         {"a" + many(".a") + " = 1", "[a" + many(".a") + "]", "a = " + many("[")})
+      QVERIFY(feed("experiment", text.toStdString()).starts_with("/in/a.toml:1: not valid TOML"));
+    const QByteArray brackets = "x' = " + many("(") + "x" + many(")");
+    QVERIFY(
+        QByteArray::fromStdString(feed("antimony", brackets.toStdString())).contains("too deeply"));
+  }
 };
 
 }  // namespace throng::testing

@@ -63,9 +63,8 @@ std::vector<Experiment> cases_of(Engine& engine, const ExperimentArguments& argu
 
 int bench(Engine& engine, const ExperimentArguments& arguments, bool json) {
   catch_interrupts();
-  nlohmann::ordered_json lines = nlohmann::ordered_json::array();
-  std::vector<std::vector<std::string>> rows{
-      {"model", "device", "precision", "instances", "instances/s", "busy"}};
+  Json lines = Json::array();
+  TextRows rows{{"model", "device", "precision", "instances", "instances/s", "busy"}};
   ExperimentArguments one = arguments;
   for (const std::string& file :
        arguments.file.empty() ? first_example_of_each_model() : std::vector{arguments.file}) {
@@ -90,7 +89,7 @@ int bench(Engine& engine, const ExperimentArguments& arguments, bool json) {
     }
   }
   if (json) {
-    fmt::print("{}\n", nlohmann::ordered_json{{"benchmarks", lines}}.dump());
+    print_json({{"benchmarks", lines}});
   } else {
     print_table(rows);
   }

@@ -12,9 +12,6 @@
 namespace throng::app {
 namespace {
 
-using Json = nlohmann::ordered_json;
-using Table = std::vector<std::vector<std::string>>;
-
 std::string with_axes(const std::string& name, const std::vector<std::string>& axes) {
   return axes.empty() ? name : fmt::format("{}[{}]", name, fmt::join(axes, ", "));
 }
@@ -27,14 +24,14 @@ std::string allowed_values(const ParameterSpec& spec) {
 
 void describe(const Manifest& manifest) {
   fmt::print("{}\n{}\n\n", manifest.title, manifest.summary);
-  Table parameters{{"parameter", "default", "range", "unit", ""}};
+  TextRows parameters{{"parameter", "default", "range", "unit", ""}};
   for (const ParameterSpec& spec : manifest.parameters) {
     const std::string value = to_toml(spec.default_value);
     parameters.push_back({with_axes(spec.name, spec.axes), value.size() > 28 ? "[...]" : value,
                           allowed_values(spec), spec.unit, spec.label});
   }
   print_table(parameters);
-  Table others{{}, {"output", "unit", ""}};
+  TextRows others{{}, {"output", "unit", ""}};
   for (const OutputSpec& spec : manifest.outputs) {
     if (!spec.internal) others.push_back({with_axes(spec.name, spec.axes), spec.unit, spec.label});
   }
@@ -45,7 +42,7 @@ void describe(const Manifest& manifest) {
 
 std::string per_second(double bytes) { return byte_size(static_cast<std::uint64_t>(bytes)) + "/s"; }
 
-void add_copy_rates(const DeviceOffer& gpu, Json& entry, Table& rows) try {
+void add_copy_rates(const DeviceOffer& gpu, Json& entry, TextRows& rows) try {
   const CopyRates rates = gpu.measure_copies();
   entry["from_host_bytes_per_second"] = rates.from_host;
   entry["to_host_bytes_per_second"] = rates.to_host;
@@ -78,9 +75,9 @@ int list_models(const std::string& name, bool json) {
                       {"inputs", names_of(model.inputs)},
                       {"outputs", names_of(model.outputs)}});
     }
-    fmt::print("{}\n", Json{{"models", list}}.dump());
+    print_json({{"models", list}});
   } else if (name.empty()) {
-    Table rows;
+    TextRows rows;
     for (const Manifest& model : models) rows.push_back({model.name, model.summary});
     print_table(rows);
   } else {
@@ -93,8 +90,8 @@ int list_devices(Engine& engine, bool json) {
   const DeviceList& devices = engine.devices();
   const std::vector<DeviceOffer> defaults = engine.choose_all({});
   Json list = Json::array();
-  Table rows;
-  Table copies;
+  TextRows rows;
+  TextRows copies;
   for (const DeviceOffer& offer : devices.offers) {
     const bool chosen = std::ranges::count(defaults, offer.id, &DeviceOffer::id) > 0;
     list.push_back({{"id", offer.id},
@@ -111,7 +108,7 @@ int list_devices(Engine& engine, bool json) {
     if (offer.measure_copies) add_copy_rates(offer, list.back(), copies);
   }
   if (json) {
-    fmt::print("{}\n", Json{{"devices", list}, {"no_gpu_reason", devices.no_gpu_reason}}.dump());
+    print_json({{"devices", list}, {"no_gpu_reason", devices.no_gpu_reason}});
   } else {
     print_table(rows);
     if (!copies.empty()) fmt::print("\nCopies, as measured just now:\n");

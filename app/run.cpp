@@ -11,7 +11,6 @@
 #include "core/checkpoint/resumption.hpp"
 #include "core/cluster/launcher.hpp"
 #include "core/result/result_file.hpp"
-#include "core/result/result_json.hpp"
 
 namespace throng::app {
 namespace {
@@ -45,19 +44,6 @@ std::unique_ptr<Run> start(Job& job, const std::shared_ptr<const Plan>& plan) {
                job.cluster->idle_ranks());
   }
   return started;
-}
-
-void report(const Result& result, bool json) {
-  if (json) {
-    fmt::print("{}\n", to_json(result));
-  } else if (result.instances > result.failed) {
-    print_summary(result);
-  }
-  // A launcher may kill this process before it has ended.
-  (void)std::fflush(stdout);
-  for (const std::string& notice : result.notices) fmt::print(stderr, "{}\n", notice);
-  for (const std::string& warning : result.warnings) fmt::print(stderr, "Warning: {}\n", warning);
-  if (result.status == Status::failed) fmt::print(stderr, "throng: {}\n", result.error);
 }
 
 int run_and_report(Job job, const std::shared_ptr<const Plan>& plan) {

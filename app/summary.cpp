@@ -6,6 +6,7 @@
 
 #include "app/terminal.hpp"
 #include "core/base/text.hpp"
+#include "core/result/result_json.hpp"
 #include "core/study/targets.hpp"
 
 namespace throng::app {
@@ -14,12 +15,10 @@ namespace {
 constexpr std::uint64_t listed_points = 100;
 constexpr std::size_t listed_columns = 8;
 
-using Rows = std::vector<std::vector<std::string>>;
-
 std::string figure(double value) { return std::isnan(value) ? "" : fmt::format("{:.5g}", value); }
 
 void print_scalars(const Result& result) {
-  Rows rows{{"output", "mean ± standard error", "unit", "sd", "2.5%", "median", "97.5%"}};
+  TextRows rows{{"output", "mean ± standard error", "unit", "sd", "2.5%", "median", "97.5%"}};
   for (const ScalarSummary& summary : result.scalars) {
     rows.push_back({summary.name, with_error(summary.mean, summary.error), summary.unit,
                     figure(summary.deviation)});
@@ -37,7 +36,7 @@ void print_points(const SweepSummary& sweep) {
   const PointTable& table = *sweep.table;
   const std::size_t factors = std::min(table.factors.size(), listed_columns);
   const std::size_t outputs = std::min(table.outputs.size(), listed_columns);
-  Rows rows(1);
+  TextRows rows(1);
   const auto head = [&](const auto& column) {
     rows[0].push_back(column.name + (column.unit.empty() ? "" : " (" + column.unit + ")"));
   };
@@ -72,7 +71,7 @@ std::string text_of(const SobolIndex& index) {
 }
 
 void print_indices(const SensitivitySummary& summary) {
-  Rows rows{{"output", "parameter", "first order, with 95% interval", "total"}};
+  TextRows rows{{"output", "parameter", "first order, with 95% interval", "total"}};
   for (const OutputIndices& output : summary.outputs) {
     if (output.variance == 0) rows.push_back({output.name, "", "the output never changes"});
     for (std::size_t i = 0; i < summary.factors.size() && output.variance != 0; ++i) {
@@ -87,7 +86,7 @@ void print_fit(const FitSummary& fit) {
   fmt::print(
       "{} = {:.10g} when scored again in double precision; {:.10g} as the optimiser saw it\n\n",
       fit.objective_name, fit.objective, fit.searched);
-  Rows rows{{"parameter", "value ± standard error", "unit", "", "over the good fits"}};
+  TextRows rows{{"parameter", "value ± standard error", "unit", "", "over the good fits"}};
   for (std::size_t k = 0; k < fit.parameters.size(); ++k) {
     const FittedParameter& parameter = fit.parameters[k];
     rows.push_back({parameter.name, with_error(parameter.value, parameter.error), parameter.unit,
@@ -101,8 +100,6 @@ void print_fit(const FitSummary& fit) {
   if (rows.back().size() < rows.front().size()) rows.front().pop_back();
   print_table(rows);
 }
-
-}  // namespace
 
 void print_summary(const Result& result) {
   const Provenance& provenance = *result.provenance;
@@ -119,6 +116,21 @@ void print_summary(const Result& result) {
   } else {
     print_scalars(result);
   }
+}
+
+}  // namespace
+
+void report(const Result& result, bool json) {
+  if (json) {
+    fmt::print("{}\n", to_json(result));
+  } else if (result.instances > result.failed) {
+    print_summary(result);
+  }
+  // A launcher may kill this process before it has ended.
+  (void)std::fflush(stdout);
+  for (const std::string& notice : result.notices) fmt::print(stderr, "{}\n", notice);
+  for (const std::string& warning : result.warnings) fmt::print(stderr, "Warning: {}\n", warning);
+  if (result.status == Status::failed) fmt::print(stderr, "throng: {}\n", result.error);
 }
 
 }  // namespace throng::app

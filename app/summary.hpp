@@ -4,7 +4,8 @@
 
 namespace throng::app {
 
-/// Prints a study's findings on standard output, for a person to read.
-void print_summary(const Result& result);
+/// Prints a study's findings on standard output, as JSON or for a person to read, and its
+/// notices, warnings and error on standard error.
+void report(const Result& result, bool json);
 
 }  // namespace throng::app

@@ -9,7 +9,7 @@ from .rows import Row, share, verdict
 @dataclass
 class Case:
     example: str
-    # Instances for 5 s or more on an H100.
+    # Instances for about 5 s on an H200, or less if the host is what takes the time.
     size: float
     slider: str
     options: list[str] = field(default_factory=list)
@@ -18,8 +18,8 @@ class Case:
 
 
 CASES = {
-    "gene-circuit": Case("gene-circuit-robustness", 4e7, "T", ["--rows=1e6"]),
-    "dynamic-choice": Case("kw94-one", 2e5, "discount"),
+    "gene-circuit": Case("gene-circuit-robustness", 9e6, "T"),
+    "dynamic-choice": Case("kw94-one", 8500, "discount"),
     "particles": Case(
         "lennard-jones",
         2e4,
@@ -27,14 +27,15 @@ CASES = {
         sets(melting=50, equilibration=50, sweeps=700),
         sets(melting=0, equilibration=0, sweeps=10),
     ),
-    "transport": Case("cube60", 5e9, "mus"),
-    "ishigami": Case("ishigami", 1e8, "a"),
+    "transport": Case("cube60", 6e9, "mus"),
+    "ishigami": Case("ishigami", 2e6, "a"),
 }
 
 
 def window(bench: Bench, name: str, case: Case) -> Row:
     file = EXAMPLES / f"{case.example}.toml"
-    options = [*case.options, bench.size(case.size)]
+    # A longer list would have to be written at gigabytes a second.
+    options = [*case.options, "--rows=1e6", bench.size(case.size)]
     bench.compile(file, *options)
     if case.brief:
         bench.compile(file, *case.brief)
@@ -54,7 +55,7 @@ def window(bench: Bench, name: str, case: Case) -> Row:
     yield line("speed against the command line", share(pace), "97%", pace >= 0.97)
     stall = max(figures["longest_stall_ms"], moved["slider_longest_stall_ms"])
     for work, took, most in (
-        ("slider to painted result, median", moved["slider_median_ms"], 50),
+        (f"slider to {moved['slider_instances']} instances painted", moved["slider_median_ms"], 50),
         ("longest stall", stall, 50),
         ("pause", figures.get("pause_ms"), 200),
         ("cancel", figures.get("cancel_ms"), 200),

@@ -2,21 +2,22 @@
 
 #include <malloc.h>
 
-#include <QDeadlineTimer>
-
 #include "ui/base/background.hpp"
 
 namespace throng::ui {
 
 void share_memory_pools() {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread runs yet.
+  constexpr int megabyte = 1 << 20;
+  // NOLINTBEGIN(concurrency-mt-unsafe): no other thread runs yet.
   mallopt(M_ARENA_MAX, 1);
+  // Each move of a slider frees megabytes that the next needs. Pages that went back to the system
+  // in between would each cost a fault.
+  mallopt(M_TRIM_THRESHOLD, 128 * megabyte);
+  mallopt(M_MMAP_THRESHOLD, 32 * megabyte);
+  // NOLINTEND(concurrency-mt-unsafe)
 }
 
 void return_freed_memory() {
-  static QDeadlineTimer due(0);
-  if (!due.hasExpired()) return;
-  due.setRemainingTime(1000);
   detach([] { malloc_trim(0); });
 }
 

@@ -7,7 +7,7 @@ namespace throng::ui {
 /// them up to eight pools for each core, each of which holds on to its high-water mark.
 void share_memory_pools();
 
-/// Gives freed pages back to the system, on another thread, and at most once a second.
+/// Gives freed pages back to the system, on another thread. For the end of a full run.
 void return_freed_memory();
 
 }  // namespace throng::ui

@@ -1,11 +1,14 @@
 #include "ui/state/document.hpp"
 
+#include <QTimer>
+
 #include "core/model/catalogue.hpp"
 
 namespace throng::ui {
 namespace {
 
 constexpr std::size_t undo_limit = 500;
+constexpr int slider_rest_ms = 150;
 
 struct Check {
   std::shared_ptr<const Manifest> manifest;
@@ -118,7 +121,15 @@ void Document::continue_edit(const std::string& field,
   std::erase_if(unreadable_,
                 [&](const auto& entry) { return field.empty() || is_within(entry.first, field); });
   ++revision_;
-  check();
+  if (held_) {
+    // The slider's own run is making a plan, and the check would only compete with it.
+    checker_.drop_stale();
+    QTimer::singleShot(slider_rest_ms, this, [this, revision = revision_] {
+      if (revision == revision_) check();
+    });
+  } else {
+    check();
+  }
   Q_EMIT changed();
 }
 

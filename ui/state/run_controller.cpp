@@ -64,7 +64,7 @@ RunController::RunController(Engine& engine, Document& document)
         revision_ = revision;
         file_ = file;
         tuned_ = true;
-        return_freed_memory();
+        if (!file.path.empty()) return_freed_memory();
         Q_EMIT changed();
       });
   connect(&history_, &History::removed, this, [this](const std::filesystem::path& folder) {

@@ -1,19 +1,12 @@
 #include "ui/workspace.hpp"
 
 #include <QClipboard>
-#include <QComboBox>
-#include <QFileDialog>
 #include <QGuiApplication>
-#include <QLabel>
 #include <QMessageBox>
-#include <QPointer>
 #include <QPushButton>
 
-#include "core/base/files.hpp"
 #include "core/experiment/experiment_file.hpp"
-#include "core/result/result_csv.hpp"
 #include "ui/base/dialogs.hpp"
-#include "ui/base/theme.hpp"
 #include "ui/base/wording.hpp"
 #include "ui/desk/descriptions.hpp"
 #include "ui/state/opening.hpp"
@@ -21,11 +14,6 @@
 
 namespace throng::ui {
 namespace fs = std::filesystem;
-namespace {
-
-QString name_of_file(const fs::path& file) { return qt(file.filename().string()); }
-
-}  // namespace
 
 Workspace::Workspace(Engine& engine, QWidget* window) : window_(window), runs_(engine, document_) {
   connect(&runs_, &RunController::refused, this, &Workspace::problem_found);
@@ -51,13 +39,9 @@ void Workspace::open(const fs::path& file) {
 }
 
 void Workspace::choose_and_open() {
-  auto* dialog = new QFileDialog(window_, "Open", qt(folder_.string()),
-                                 "Experiments and results (*.toml *.h5 *.hdf5);;All files (*)");
-  dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setFileMode(QFileDialog::ExistingFile);
-  connect(dialog, &QFileDialog::fileSelected, this,
-          [this](const QString& file) { open(path_of(file)); });
-  dialog->open();
+  ask_what_to_read(
+      window_, "Open", "Experiments and results (*.toml *.h5 *.hdf5);;All files (*)",
+      [this](const fs::path& file) { open(file); }, folder_);
 }
 
 void Workspace::load(const Opened& opened, const fs::path& source) {
@@ -97,22 +81,18 @@ void Workspace::resume(const fs::path& target) {
 }
 
 void Workspace::give_up(const fs::path& target) {
-  QMessageBox* box = message_box(window_, QMessageBox::Question,
-                                 "Delete this run's checkpoint?\n\nThe run can then only be "
-                                 "started afresh. Its result file stays, if it has one.");
-  box->setStandardButtons(QMessageBox::Discard | QMessageBox::Cancel);
-  box->button(QMessageBox::Discard)->setText("Delete");
-  box->setDefaultButton(QMessageBox::Cancel);
-  connect(box, &QDialog::finished, this, [this, target](int answer) {
-    if (answer != QMessageBox::Discard) return;
-    files_.submit(
-        [target] {
-          discard_checkpoint(target);
-          return true;
-        },
-        [this](bool) { runs_.history().refresh(); }, reporting("The checkpoint was not deleted."));
-  });
-  box->open();
+  const auto discard = [target] {
+    discard_checkpoint(target);
+    return true;
+  };
+  confirm_deletion(window_,
+                   "Delete this run's checkpoint?\n\nThe run can then only be started afresh. Its "
+                   "result file stays, if it has one.",
+                   [this, discard] {
+                     files_.submit(
+                         discard, [this](bool) { runs_.history().refresh(); },
+                         reporting("The checkpoint was not deleted."));
+                   });
 }
 
 void Workspace::rerun() {
@@ -197,72 +177,10 @@ void Workspace::write(const fs::path& file, const Then& then) {
         source_ = file;
         Q_EMIT used(file);
         document_.mark_saved(file, revision);
-        Q_EMIT news("Saved " + name_of_file(file));
+        Q_EMIT news("Saved " + qt(file.filename().string()));
         if (then) then();
       },
       reporting("The experiment was not saved."));
-}
-
-void Workspace::export_with(const fs::path& target, const Then& work) {
-  Q_EMIT news("Exporting " + name_of_file(target) + "…");
-  files_.submit(
-      [work, target] {
-        work();
-        return name_of_file(target);
-      },
-      [this](const QString& name) { Q_EMIT news("Exported " + name); },
-      [this](const Refusal& refusal) {
-        Q_EMIT news({});
-        report("Nothing was exported.", refusal.what());
-      });
-}
-
-void Workspace::export_result() {
-  if (!runs_.can_export()) return;
-  const auto copy_to = [this, source = runs_.file()](const fs::path& target) {
-    export_with(target, [source, target] { replace_with_copy(target, source.path); });
-    Q_EMIT used(target);
-  };
-  const QPointer<QLabel> contents = caption_label("Measuring the file…");
-  contents->setObjectName("contents");
-  contents->setForegroundRole(QPalette::WindowText);
-  const auto say = [contents](const QString& text) {
-    if (contents) contents->setText(text);
-  };
-  files_.submit([result = runs_.result(),
-                 source = runs_.file()] { return describe_file(*result, source.path); },
-                say, [say](const Refusal& refusal) { say(refusal.what()); });
-  ask_for_target("Export HDF5", "HDF5 results (*.h5)", copy_to, contents);
-}
-
-void Workspace::export_table() {
-  const auto result = runs_.result();
-  if (!result) return;
-  auto* tables = new QComboBox;
-  tables->setObjectName("table");
-  tables->setAccessibleName("Table");
-  tables->addItem("The study's summary");
-  for (const auto& array : result->arrays) tables->addItem(title_of(*array) + ": every cell");
-  if (runs_.can_export()) tables->addItem("Every instance that the result lists");
-  const auto write = [this, tables, result, source = runs_.file()](const fs::path& target) {
-    export_with(target, [target, result, source, item = tables->currentIndex()] {
-      if (item == 0) {
-        export_csv(*result, target, true);
-      } else if (item <= std::ssize(result->arrays)) {
-        export_csv(*result->arrays[item - 1], target, true);
-      } else {
-        export_instances_csv(source.path, target, true);
-      }
-    });
-  };
-  ask_for_target("Export Table", "Tables (*.csv)", write, tables);
-}
-
-void Workspace::save_fitted() {
-  ask_for_target("Save the Best Values", "Text (*.txt)",
-                 [this, text = runs_.result()->fit.exported](const fs::path& target) {
-                   export_with(target, [target, text] { replace_file(target, text); });
-                 });
 }
 
 bool Workspace::would_lose_work() const {

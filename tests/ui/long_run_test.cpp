@@ -145,7 +145,7 @@ class LongRunTest : public QObject, WindowFixture {
     answer(*window_, QMessageBox::Cancel);
     QCOMPARE(run_state(target), RunState::interrupted);
     click(*window_, "give up run");
-    answer(*window_, QMessageBox::Discard);
+    answer(*window_, QMessageBox::Yes);
     QTRY_VERIFY(!bar_shows());
     QVERIFY(run_state(target) == RunState::none && read_result(target).instances > found);
   }

@@ -1,5 +1,6 @@
 #include "ui/base/dialogs.hpp"
 
+#include <QAbstractButton>
 #include <QFileDialog>
 #include <QGridLayout>
 
@@ -29,6 +30,17 @@ void report_problem(QWidget* parent, const QString& what, const QString& why) {
   message_box(parent, QMessageBox::Warning, what + "\n\n" + why)->open();
 }
 
+void confirm_deletion(QWidget* parent, const QString& question, const std::function<void()>& then) {
+  QMessageBox* box = message_box(parent, QMessageBox::Question, question);
+  box->setStandardButtons(QMessageBox::Yes | QMessageBox::Cancel);
+  box->button(QMessageBox::Yes)->setText("Delete");
+  box->setDefaultButton(QMessageBox::Cancel);
+  QObject::connect(box, &QDialog::finished, parent, [then](int answer) {
+    if (answer == QMessageBox::Yes) then();
+  });
+  box->open();
+}
+
 void ask_where_to_write(QWidget* parent, const QString& title, const QStringList& filters,
                         const std::filesystem::path& suggestion, const Chosen& chosen,
                         QWidget* extra) {
@@ -51,8 +63,8 @@ void ask_where_to_write(QWidget* parent, const QString& title, const QStringList
 }
 
 void ask_what_to_read(QWidget* parent, const QString& title, const QString& filter,
-                      const Chosen& chosen) {
-  auto* dialog = new QFileDialog(parent, title, {}, filter);
+                      const Chosen& chosen, const std::filesystem::path& folder) {
+  auto* dialog = new QFileDialog(parent, title, qt(folder.string()), filter);
   dialog->setFileMode(QFileDialog::ExistingFile);
   open_dialog(dialog, chosen);
 }

@@ -14,6 +14,7 @@ using Chosen = std::function<void(const std::filesystem::path&)>;
 [[nodiscard]] QMessageBox* message_box(QWidget* parent, QMessageBox::Icon icon,
                                        const QString& text);
 void report_problem(QWidget* parent, const QString& what, const QString& why);
+void confirm_deletion(QWidget* parent, const QString& question, const std::function<void()>& then);
 
 /// A sentence for the window's bar, such as that a file has been written.
 struct News : QEvent {
@@ -27,6 +28,6 @@ void ask_where_to_write(QWidget* parent, const QString& title, const QStringList
                         const std::filesystem::path& suggestion, const Chosen& chosen,
                         QWidget* extra = nullptr);
 void ask_what_to_read(QWidget* parent, const QString& title, const QString& filter,
-                      const Chosen& chosen);
+                      const Chosen& chosen, const std::filesystem::path& folder = {});
 
 }  // namespace throng::ui

@@ -6,10 +6,11 @@
 #include <QPaintEngine>
 #include <QValueAxis>
 #include <algorithm>
-#include <array>
 
 #include "ui/base/theme.hpp"
 #include "ui/charts/axes.hpp"
+#include "ui/charts/legend.hpp"
+#include "ui/charts/trace_style.hpp"
 
 namespace throng::ui {
 namespace {
@@ -17,43 +18,6 @@ namespace {
 using Kind = Trace::Kind;
 
 constexpr int edge = 12;
-constexpr int swatch_width = 14;
-
-bool is_filled(Kind kind) { return kind == Kind::band || kind == Kind::area; }
-
-QColor tone_of(const Trace& trace) {
-  const QColor tone = series_colour(trace.colour);
-  return trace.ghost ? blend(tone, colour(QPalette::Base), 0.55) : tone;
-}
-
-QColor fill_of(const Trace& trace) {
-  QColor fill = tone_of(trace);
-  fill.setAlphaF(trace.kind == Kind::band ? 0.22F : 0.7F);
-  return fill;
-}
-
-/// Qt strokes a pen of one pixel several times faster than a wider one.
-QPen pen_of(const Trace& trace, qsizetype points_in_plot) {
-  constexpr std::array dashes{Qt::DashLine, Qt::DotLine, Qt::DashDotLine, Qt::DashDotDotLine};
-  const bool dashed = trace.kind == Kind::dashed;
-  const Qt::PenStyle own = dashed ? Qt::DashLine : Qt::SolidLine;
-  return {tone_of(trace), dashed || trace.x.size() > 250 || points_in_plot > 1000 ? 1.0 : 1.8,
-          trace.run > 0 && !trace.ghost ? dashes.at((trace.run - 1) % dashes.size()) : own,
-          Qt::FlatCap};
-}
-
-void draw_dot(QPainter& painter, const Trace& trace, QPointF centre, double radius) {
-  const bool hollow = trace.run > 0 && !trace.ghost;
-  painter.setPen(hollow ? QPen(tone_of(trace)) : Qt::NoPen);
-  painter.setBrush(hollow ? Qt::NoBrush : QBrush(tone_of(trace)));
-  painter.drawEllipse(centre, radius, radius);
-}
-
-void draw_whisker(QPainter& painter, const QLineF& line) {
-  const QPointF cap = line.dx() == 0 ? QPointF(3, 0) : QPointF(0, 3);
-  painter.drawLine(line);
-  for (const QPointF end : {line.p1(), line.p2()}) painter.drawLine(end - cap, end + cap);
-}
 
 /// Qt Charts draws the lines. All else is painted around them: its own ticks are not round, its
 /// logarithmic axis blanks a series that holds a zero, it makes a slow item of each dot and each
@@ -97,10 +61,7 @@ class ChartsCanvas final : public QChartView, public Canvas {
   [[nodiscard]] const Projection& projection() const override { return projection_; }
   [[nodiscard]] Frame frame() const override { return {area_, {x_.range, y_.range}}; }
   [[nodiscard]] QString entry_at(QPointF pixel) const override {
-    for (const auto& [trace, box, text] : legend()) {
-      if (has_legend() && box.contains(pixel.toPoint())) return trace->name;
-    }
-    return {};
+    return has_legend() ? legend_.name_at(pixel.toPoint()) : QString();
   }
   [[nodiscard]] QSize sizeHint() const override { return {300, 200}; }
 
@@ -137,7 +98,7 @@ class ChartsCanvas final : public QChartView, public Canvas {
     if (projection_.points > 0) draw_axes(*painter);
     draw_title(*painter, width(), plot_.title);
     painter->setFont(scaled_font(0.9));
-    if (has_legend()) draw_legend(*painter);
+    if (has_legend()) legend_.draw(*painter);
     if (projection_.points == 0) {
       draw_notice(*painter, size(), plot_.if_empty);
       return;
@@ -156,12 +117,6 @@ class ChartsCanvas final : public QChartView, public Canvas {
   }
 
  private:
-  struct LegendEntry {
-    const Trace* trace;
-    QRect box;
-    QString text;
-  };
-
   [[nodiscard]] bool has_legend() const {
     return projection_.points > 0 || std::ranges::any_of(plot_.traces, &Trace::hidden);
   }
@@ -249,46 +204,10 @@ class ChartsCanvas final : public QChartView, public Canvas {
     series_[i]->replace(to_shares(projection_.shapes[i].points));
   }
 
-  /// Long names are cut short until the rows leave most of the height to the data.
-  [[nodiscard]] std::vector<LegendEntry> legend() const {
-    const int lowest = std::max(height() / 4, 8 + 2 * line_height());
-    std::vector<LegendEntry> entries = legend(width() - 3 * edge - swatch_width);
-    for (int longest = width() / 2; longest > 3 * line_height(); longest -= line_height()) {
-      if (entries.empty() || entries.back().box.bottom() <= lowest) break;
-      entries = legend(longest);
-    }
-    return entries;
-  }
-
-  /// Right of the title if it all fits there, or else in rows below it.
-  [[nodiscard]] std::vector<LegendEntry> legend(int longest) const {
-    const QFontMetrics metrics(scaled_font(0.9));
-    std::vector<LegendEntry> entries;
-    QPoint next(edge, 8 + line_height());
-    bool wrapped = false;
-    for (const Trace& trace : plot_.traces) {
-      if (trace.name.isEmpty()) continue;
-      const QString text = metrics.elidedText(trace.name, Qt::ElideRight, longest);
-      const int room = swatch_width + 5 + metrics.horizontalAdvance(text);
-      if (next.x() + room > width() - edge && !entries.empty()) {
-        next = {edge, next.y() + line_height()};
-        wrapped = true;
-      }
-      entries.push_back({&trace, QRect(next, QSize(room + 1, line_height())), text});
-      next.rx() += room + edge;
-    }
-    const int spare = width() - next.x();
-    if (!wrapped &&
-        spare > QFontMetrics(scaled_font(1, true)).horizontalAdvance(plot_.title) + edge) {
-      for (LegendEntry& entry : entries) entry.box.translate(spare, -line_height());
-    }
-    return entries;
-  }
-
   void lay_out() {
     chart()->setVisible(projection_.points > 0);
-    const std::vector<LegendEntry> entries = legend();
-    const int top = entries.empty() ? 8 + line_height() : entries.back().box.bottom() + 1;
+    legend_ = Legend(plot_, size(), line_height());
+    const int top = legend_.bottom();
     const QFontMetrics metrics(scaled_font(0.9));
     area_ = rect().adjusted(0, top + (plot_.marks.empty() ? 8 : line_height() + 2), -edge - 4,
                             -bottom_room(metrics) - 8);
@@ -297,27 +216,6 @@ class ChartsCanvas final : public QChartView, public Canvas {
     x_ = place_axis(plot_.x, projection_.x, Qt::Horizontal, area_.width(), metrics);
     if (area_.isValid() && chart()->plotArea() != area_) chart()->setPlotArea(area_);
     viewport()->update();
-  }
-
-  void draw_legend(QPainter& painter) const {
-    for (const auto& [trace, box, text] : legend()) {
-      const QRectF swatch(box.left(), box.center().y() - 3.5, swatch_width, 9);
-      const double middle = swatch.center().y();
-      if (is_filled(trace->kind) || trace->kind == Kind::bars) {
-        painter.fillRect(swatch, fill_of(*trace));
-      } else if (trace->kind == Kind::dots) {
-        draw_dot(painter, *trace, swatch.center(), 2.5);
-      } else if (trace->kind == Kind::whiskers) {
-        painter.setPen(colour(QPalette::Text));
-        draw_whisker(painter, {swatch.left(), middle, swatch.right(), middle});
-      } else {
-        painter.setPen(pen_of(*trace, 0));
-        painter.drawLine(QLineF(swatch.left(), middle, swatch.right(), middle));
-      }
-      painter.setPen(colour(trace->hidden ? muted_role : QPalette::Text));
-      painter.drawText(box.adjusted(swatch_width + 5, 0, 0, 0), Qt::AlignVCenter, text);
-      if (trace->hidden) painter.drawLine(QLineF(swatch.right() + 5, middle, box.right(), middle));
-    }
   }
 
   void draw_marks(QPainter& painter) const {
@@ -336,6 +234,7 @@ class ChartsCanvas final : public QChartView, public Canvas {
 
   Plot plot_;
   Projection projection_;
+  Legend legend_;
   QRectF area_;
   PlacedAxis x_;
   PlacedAxis y_;

@@ -182,16 +182,10 @@ std::vector<PastRun> HistoryPanel::selected() const {
 
 void HistoryPanel::ask_to_delete() {
   const std::vector<PastRun> doomed = selected();
-  QMessageBox* box = message_box(
-      this, QMessageBox::Question,
+  const QString question =
       QString("Delete %1 for good?\n\nThat frees %2. Files that you have exported stay.")
-          .arg(doomed.size() == 1 ? "“" + doomed[0].name + "”" : count_of(doomed),
-               size_of(doomed)));
-  box->setStandardButtons(QMessageBox::Yes | QMessageBox::Cancel);
-  box->button(QMessageBox::Yes)->setText("Delete");
-  box->setDefaultButton(QMessageBox::Cancel);
-  connect(box, &QDialog::finished, this, [this, doomed](int answer) {
-    if (answer != QMessageBox::Yes) return;
+          .arg(doomed.size() == 1 ? "“" + doomed[0].name + "”" : count_of(doomed), size_of(doomed));
+  confirm_deletion(this, question, [this, doomed] {
     RunController& runs = workspace_.runs();
     std::vector<std::filesystem::path> folders;
     for (const PastRun& run : doomed) {
@@ -200,7 +194,6 @@ void HistoryPanel::ask_to_delete() {
     }
     runs.history().remove(folders);
   });
-  box->open();
 }
 
 void HistoryPanel::refresh() {

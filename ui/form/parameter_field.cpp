@@ -165,7 +165,6 @@ class TomlField : public ParameterField {
     font.setFamily("monospace");
     editor_->setFont(font);
     editor_->setTabChangesFocus(true);
-
     body()->addWidget(editor_);
     connect(editor_, &QPlainTextEdit::textChanged, this, &TomlField::commit);
   }

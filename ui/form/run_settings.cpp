@@ -1,6 +1,5 @@
 #include "ui/form/run_settings.hpp"
 
-#include <QAbstractItemView>
 #include <QComboBox>
 #include <QGridLayout>
 #include <QLabel>
@@ -39,13 +38,11 @@ RunSettings::RunSettings(Document& document, Engine& engine, const std::function
                         experiment.seed = read_count(text, 0, seed_limit, "seed");
                       })),
       precision_(narrow_combo("precision", 8)),
-
       message_(problem_label()) {
   seconds_->setPlaceholderText("none");
   seconds_->setToolTip("In seconds. The run ends then, with what it has");
   seed_->setToolTip("The same seed gives the same result");
   precision_->addItems({"Model's", "Single", "Double"});
-
   message_->setObjectName("settings#problem");
 
   auto* grid = new QGridLayout(this);

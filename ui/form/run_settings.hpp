@@ -2,7 +2,6 @@
 #pragma once
 
 #include <QWidget>
-#include <optional>
 
 #include "core/engine/engine.hpp"
 #include "ui/form/entry.hpp"
@@ -23,7 +22,6 @@ class RunSettings : public QWidget {
   Entry* seed_;
   QLabel* size_label_ = nullptr;
   QComboBox* precision_;
-
   QLabel* message_;
 };
 

@@ -44,7 +44,6 @@ class Box : public Figure {
   Box() {
     setObjectName("box");
     setCursor(Qt::OpenHandCursor);
-
     setMinimumSize(180, 140);
   }
 

@@ -33,14 +33,14 @@ class TableView : public View {
   TableView(const QString& name, std::function<Table(const Shown&)> make_table);
 
   using View::redraw;
-  /// Its columns then share the width, and long headings are cut.
+  /// Its columns then share the width, and long headings wrap.
   void make_narrow() { narrow_ = true; }
   [[nodiscard]] QTableView* table() const { return table_; }
 
  private:
-  void resizeEvent(QResizeEvent* event) override;
   class Model;
 
+  void resizeEvent(QResizeEvent* event) override;
   void draw(const Shown& shown) override;
   void copy() const;
 

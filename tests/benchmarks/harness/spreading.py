@@ -29,7 +29,7 @@ def checkpoints(bench: Bench, name: str, *options: object) -> Row:
 
 
 def ranks(bench: Bench) -> Row:
-    options = [f"--size={CORES * 10_000}", "--device=cpu"]
+    options = [f"--size={CORES * 5_000}", "--device=cpu"]
     bench.compile(CIRCUITS, device="cpu")
     yield None
     spread = finish(*MPIRUN, bench.throng, "run", CIRCUITS, "--json", *options).rate

@@ -134,7 +134,7 @@ def rows(bench: Bench, wanted: Callable[[str], bool]) -> dict[str, Row]:
     for case in transport.CASES:
         found[case] = transport.row(bench, case, partial(card.share, limit="atomics"))
     found |= {f"kw94-{precision}": dynamic_choice(bench, card, precision) for precision in DTYPES}
-    found |= own_model.rows(bench, card) | equations.rows(bench) | window.rows(bench)
+    found |= own_model.rows(bench, card) | equations.rows(bench, card) | window.rows(bench)
     found |= {"busy": busy(bench), "trivial": trivial(bench)} | spreading.rows(bench)
     for model in "gene-circuit", "lennard-jones", "kw94":
         found[f"cpu-{model}"] = on_cpu(bench, model)

@@ -1,21 +1,20 @@
 #!/usr/bin/env python3
 """Diffrax peer for lorenz-adaptive.toml and robertson-stiff.toml, one folder up.
 
-    python equations.py lorenz|robertson [--lock FILE]
+    python equations.py lorenz|robertson
 
 Timed: parameters on the device -> final states on the device. Prints a JSON line for each batch
 size, and one with the final states at 22 equally spaced values of the parameter, for the error.
-With --lock, it compiles at once but waits for that file's lock before it times anything.
 """
 
 import argparse
-import fcntl
 import json
 import time
 
 import diffrax
 import jax
 import jax.numpy as jnp
+from turn import await_turn
 
 
 def lorenz(_, u, rho):
@@ -31,11 +30,11 @@ def robertson(_, u, k1):
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("case", choices=["lorenz", "robertson"])
-    parser.add_argument("--lock", default="/dev/null")
-    arguments = parser.parse_args()
-    stiff = arguments.case == "robertson"
+    stiff = parser.parse_args().case == "robertson"
     jax.config.update("jax_enable_x64", stiff)
-    ends, sizes = ((0.02, 0.062), [22 << 12]) if stiff else ((0, 21), [22 << 14, 22 << 18])
+    ends, sizes = ((0.02, 0.062), [22 << 14]) if stiff else ((0, 21), [22 << 14, 22 << 18])
+    if jax.default_backend() == "cpu":
+        sizes = [22 << 4]
 
     def solve(parameter):
         solution = diffrax.diffeqsolve(
@@ -54,16 +53,14 @@ def main():
 
     batches = [jnp.tile(jnp.linspace(*ends, 22), size // 22) for size in sizes]
     compiled = [jax.jit(jax.vmap(solve)).lower(batch).compile() for batch in batches]
-    with open(arguments.lock) as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        for batch, program in zip(batches, compiled):
-            seconds = []
-            for _ in range(2):
-                start = time.perf_counter()
-                states = jax.block_until_ready(program(batch))
-                seconds.append(time.perf_counter() - start)
-            rate = len(batch) / min(seconds)
-            print(json.dumps({"runs": len(batch), "runs_per_second": rate}), flush=True)
+    await_turn()
+    for batch, program in zip(batches, compiled):
+        seconds = []
+        for _ in range(2):
+            start = time.perf_counter()
+            states = jax.block_until_ready(program(batch))
+            seconds.append(time.perf_counter() - start)
+        print(json.dumps({"runs": len(batch), "runs_per_second": len(batch) / min(seconds)}))
     print(json.dumps({"final_states": [state[:22].tolist() for state in states]}))
 
 

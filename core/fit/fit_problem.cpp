@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <random>
 
 #include "core/base/text.hpp"
@@ -40,9 +41,17 @@ engine::Freedom freedom_of(std::size_t cell, const Variation& range, const Param
   return freedom;
 }
 
+/// "gene.hb" for "T.hb.Kr".
+std::string group_of(const std::string& name, const ParameterSpec& spec) {
+  if (spec.axes.empty()) return name;
+  const std::string labels = name.substr(spec.name.size());
+  return spec.axes.front() + labels.substr(0, labels.find('.', 1));
+}
+
 void find_freedoms(const Plan& plan, FitProblem& problem) {
   const Experiment& experiment = plan.experiment;
   std::mt19937_64 coin(experiment.seed);
+  std::map<std::string, std::vector<std::size_t>> groups;
   for (std::size_t cell = 0; cell < plan.parameters.size(); ++cell) {
     const Parameter& parameter = plan.parameters[cell];
     if (!parameter.variation || parameter.variation->law > Law::log_uniform) continue;
@@ -53,12 +62,14 @@ void find_freedoms(const Plan& plan, FitProblem& problem) {
     const double off = given * (1 + experiment.study.fit.perturb * (coin() % 2 == 0 ? 1 : -1));
     const bool usable =
         given >= freedom.min && given <= freedom.max && (given > 0 || freedom.log == 0);
+    groups[group_of(parameter.name, spec)].push_back(problem.freedoms.size());
     problem.freedoms.push_back(freedom);
     problem.start.push_back(
         usable ? std::clamp(units_of(freedom, off), freedom.lower, freedom.upper) : 0.5);
     problem.description.parameters.push_back(
         {parameter.name, spec.label, spec.unit, range.from.value_or(0), range.to.value_or(0)});
   }
+  for (const auto& [name, group] : groups) problem.groups.push_back(group);
   const Place place = experiment.place_of("study.kind");
   if (problem.freedoms.empty()) {
     throw Refusal(place,

@@ -21,6 +21,9 @@ struct FitProblem {
   explicit FitProblem(const Plan& plan);
 
   std::vector<engine::Freedom> freedoms;
+  /// The freedoms that describe one thing: elements at the same place on the same first axis, such
+  /// as all of one gene's parameters. A scalar is a group of its own.
+  std::vector<std::vector<std::size_t>> groups;
   /// Where a local search starts.
   Units start;
 

@@ -101,6 +101,8 @@ class FitStudy final : public StudyRunner {
     std::vector<FoundFit> fits = fit.phase == "searching" && search_ ? search_->fits() : fits_;
     std::ranges::stable_sort(fits, {}, standing);
     for (const FoundFit& found : fits) {
+      // All but the best are read as independent evidence.
+      if (found.bred && !fit.fits.empty()) continue;
       fit.fits.push_back({static_cast<int>(fit.fits.size()) + 1, problem_.shown(found.searched),
                           problem_.shown(found.rescored)});
       std::ranges::copy(problem_.values_at(found.units), back_inserter(fit.fits_values));
@@ -168,9 +170,10 @@ class FitStudy final : public StudyRunner {
     if (fits_.empty()) throw std::runtime_error("the objective was not finite for any candidate");
     out_of_time_ = !search.done();
     if (search.agreeing() < 2) {
-      warnings_.push_back(fmt::format(
-          "No two of the {} searches ended at the best objective, so a better fit may exist.",
-          fits_.size()));
+      warnings_.push_back(
+          fmt::format("No two of the {} independent searches ended at the best objective, so a "
+                      "better fit may exist.",
+                      std::ranges::count(fits_, false, &FoundFit::bred)));
     }
     summary_.phase = "scoring again";
   }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
+#include <ranges>
 #include <utility>
 
 #include "core/base/archive.hpp"
@@ -23,8 +25,17 @@ constexpr std::uint64_t most_populations = 32;
 constexpr std::uint64_t searches_per_population = 8;
 /// Of the objective's scale.
 constexpr double agreement = 1e-4;
+/// Independent searches that must agree on the best.
+constexpr std::size_t least_agreeing = 4;
+/// Of so many populations, one is never bred, so that new valleys are still found.
+constexpr std::size_t independent_one_in = 4;
 /// Random starts with no finite objective, before it is clear that there is none to find.
 constexpr std::uint64_t barren_limit = 64;
+
+FoundFit fit_of(const Population& population) {
+  return {
+      .units = population.best_units(), .searched = population.best(), .bred = population.bred()};
+}
 
 }  // namespace
 
@@ -64,6 +75,13 @@ Population GlobalSearch::start() {
   return {mean, shape_.population};
 }
 
+Population GlobalSearch::start_again(std::size_t index) {
+  // Where independent searches agree, all that is wanted is more of them.
+  if (index % independent_one_in == 0 || agreeing() >= least_agreeing) return start();
+  std::vector<double> law = bred_law(choose_parents(fits(most_parents)), *problem_, starts_);
+  return law.empty() ? start() : populations_[index].successor(std::move(law));
+}
+
 void GlobalSearch::queue(CandidateScorer& scorer, std::size_t half) {
   queued_.at(half) = true;
   Generation generation{.shape = shape_};
@@ -88,20 +106,33 @@ void GlobalSearch::queue_numbered(CandidateScorer& scorer) {
 void GlobalSearch::transfer(Archive& archive) {
   std::string starts = (std::ostringstream() << starts_).str();
   archive(starts, shape_, most_searches_, populations_, traces_, numbers_, selections_, next_half_,
-          best_, scale_, ended_, barren_searches_);
+          best_, scale_, ended_, bred_, ended_searches_, barren_searches_);
   std::istringstream(starts) >> starts_;
+}
+
+void GlobalSearch::keep(FoundFit fit) {
+  ++ended_searches_;
+  if (!fit.bred) {
+    const auto place = std::ranges::upper_bound(ended_, fit.searched, {}, &FoundFit::searched);
+    ended_.insert(place, std::move(fit));
+    return;
+  }
+  bred_.push_back(std::move(fit));
+  std::ranges::copy(ended_ | std::views::take(most_parents), back_inserter(bred_));
+  bred_ = choose_parents(std::move(bred_));
+  std::erase_if(bred_, std::not_fn(&FoundFit::bred));
 }
 
 void GlobalSearch::restart(std::size_t index, double seconds) {
   Population& population = populations_[index];
   if (std::isfinite(population.best())) {
-    ended_.push_back({population.best_units(), population.best()});
+    keep(fit_of(population));
     extend(traces_[index], seconds, unknown);
   } else if (++barren_searches_ >= barren_limit && !std::isfinite(best_.searched)) {
     throw std::runtime_error(fmt::format("the objective was not finite for any of {} candidates",
                                          barren_searches_ * shape_.population));
   }
-  population = start();
+  population = start_again(index);
 }
 
 void GlobalSearch::advance(Evaluator& evaluator, CandidateScorer& scorer, double seconds) {
@@ -118,7 +149,7 @@ void GlobalSearch::advance(Evaluator& evaluator, CandidateScorer& scorer, double
                          .subspan(i * shape_.selection_size(), shape_.selection_size()),
                      problem_->freedoms);
     if (population.best() < best_.searched) {
-      best_ = {population.best_units(), population.best()};
+      best_ = fit_of(population);
       scale_ = population.scale();
     }
     if (std::isfinite(population.best()))
@@ -138,21 +169,23 @@ std::size_t GlobalSearch::agreeing() const {
 }
 
 bool GlobalSearch::done() const {
-  if (ended_.size() >= most_searches_ || (goal_ && best_.searched <= *goal_)) return true;
+  if (ended_searches_ >= most_searches_ || (goal_ && best_.searched <= *goal_)) return true;
   return ended_.size() >= 2 * populations_.size() &&
-         agreeing() >= std::max<std::size_t>(4, ended_.size() / 8);
+         agreeing() >= std::max(least_agreeing, ended_.size() / 8);
 }
 
 double GlobalSearch::progress() const {
-  return static_cast<double>(ended_.size()) / static_cast<double>(most_searches_);
+  return static_cast<double>(ended_searches_) / static_cast<double>(most_searches_);
 }
 
-std::vector<FoundFit> GlobalSearch::fits() const {
-  std::vector<FoundFit> fits = ended_;
-  const double worst =
-      fits.empty() ? HUGE_VAL : std::ranges::max(fits, {}, &FoundFit::searched).searched;
+std::vector<FoundFit> GlobalSearch::fits() const { return fits(ended_.size()); }
+
+std::vector<FoundFit> GlobalSearch::fits(std::size_t most_ended) const {
+  std::vector<FoundFit> fits = bred_;
+  std::ranges::copy(ended_ | std::views::take(most_ended), back_inserter(fits));
+  const double worst = ended_.empty() ? HUGE_VAL : ended_.back().searched;
   for (const Population& population : populations_) {
-    if (population.best() < worst) fits.push_back({population.best_units(), population.best()});
+    if (population.best() < worst) fits.push_back(fit_of(population));
   }
   return fits;
 }

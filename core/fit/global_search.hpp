@@ -1,23 +1,17 @@
-// Many independent populations, each started again at random when it is spent.
+// Many populations, each started again when it is spent: at random, or among the best fits so far.
 #pragma once
 
 #include <array>
 #include <optional>
 #include <random>
 
+#include "core/fit/breeding.hpp"
 #include "core/fit/candidate_scorer.hpp"
 #include "core/fit/population.hpp"
 
 namespace throng {
 
 class Archive;
-
-struct FoundFit {
-  Units units;
-  /// Lower is better. `rescored` is NaN until it is known.
-  double searched = std::numeric_limits<double>::infinity();
-  double rescored = unknown;
-};
 
 class GlobalSearch {
  public:
@@ -35,14 +29,19 @@ class GlobalSearch {
   [[nodiscard]] bool done() const;
   [[nodiscard]] double progress() const;
   [[nodiscard]] const FoundFit& best() const { return best_; }
-  /// The searches that have ended, and any under way that has beaten one of them.
+  /// The independent searches that have ended, the best bred ones, and any under way that has
+  /// beaten one of those.
   [[nodiscard]] std::vector<FoundFit> fits() const;
-  /// How many ended at the best objective.
+  /// How many independent searches ended at the best objective.
   [[nodiscard]] std::size_t agreeing() const;
   [[nodiscard]] const std::vector<SearchTrace>& traces() const { return traces_; }
 
  private:
   [[nodiscard]] Population start();
+  [[nodiscard]] Population start_again(std::size_t index);
+  /// As `fits`, with only this many of the independent searches that have ended.
+  [[nodiscard]] std::vector<FoundFit> fits(std::size_t most_ended) const;
+  void keep(FoundFit fit);
   void queue(CandidateScorer& scorer, std::size_t half);
   void restart(std::size_t index, double seconds);
 
@@ -62,7 +61,11 @@ class GlobalSearch {
 
   FoundFit best_;
   double scale_ = 0;
+  /// The independent searches, best first. Of the bred ones, only those fit to be parents are kept.
   std::vector<FoundFit> ended_;
+  std::vector<FoundFit> bred_;
+  /// Of both kinds.
+  std::uint64_t ended_searches_ = 0;
   std::uint64_t barren_searches_ = 0;
 };
 

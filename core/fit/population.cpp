@@ -32,7 +32,11 @@ constexpr double hopeless_ratio = 10;
 }  // namespace
 
 Population::Population(Units mean, std::uint32_t size)
-    : freedoms_(mean.size()), law_(std::move(mean)), step_path_(freedoms_), shape_path_(freedoms_) {
+    : freedoms_(mean.size()),
+      size_(size),
+      law_(std::move(mean)),
+      step_path_(freedoms_),
+      shape_path_(freedoms_) {
   law_.resize(freedoms_ * (freedoms_ + 1));
   for (std::size_t k = 0; k < freedoms_; ++k) law_[freedoms_ * (k + 1) + k] = first_step;
   double squares = 0;
@@ -44,6 +48,14 @@ Population::Population(Units mean, std::uint32_t size)
     squares += weight * weight;
   }
   effective_ = weight_sum_ * weight_sum_ / squares;
+}
+
+Population Population::successor(std::vector<double> law) const {
+  Population next(Units(freedoms_), size_);
+  next.law_ = std::move(law);
+  next.bred_ = true;
+  next.first_spread_ = first_spread_;
+  return next;
 }
 
 void Population::adapt(std::span<const double> selection,
@@ -141,8 +153,9 @@ bool Population::spent(double record) const {
   const double small = tolerance * scale();
   const bool converged = latest_spread_ <= small && gain(bests_, window) <= small;
   const bool stalled = gain(bests_, 8 * window) <= small && !(gain(medians_, 8 * window) > small);
-  const bool hopeless =
-      hopeless_ratio * (latest_spread_ + gain(bests_, 3 * window)) < best_ - record;
+  // A search from a random start has a long way down, with pauses on it.
+  const std::size_t patience = bred_ ? window : 3 * window;
+  const bool hopeless = hopeless_ratio * (latest_spread_ + gain(bests_, patience)) < best_ - record;
   return converged || stalled || hopeless;
 }
 

@@ -9,10 +9,12 @@ namespace throng::engine {
 
 THRONG_INLINE double worst_objective() { return bit_cast<double>(0x7FFULL << 52); }
 
+inline constexpr double bound_margin = 0.05;
+
 /// Mirrors the whole line into a parameter's bounds, with a parabola at each, so that an optimum on
 /// a bound is as smooth to the search as any other.
 THRONG_INLINE double into_bounds(const Freedom& freedom, double units) {
-  constexpr double margin = 0.05;
+  constexpr double margin = bound_margin;
   const double low = freedom.lower - margin;
   const double high = freedom.upper + margin;
   if (math::is_finite(high - low)) {
@@ -24,6 +26,16 @@ THRONG_INLINE double into_bounds(const Freedom& freedom, double units) {
     return freedom.lower + math::square(units - low) / (4 * margin);
   if (units > freedom.upper - margin)
     return freedom.upper - math::square(high - units) / (4 * margin);
+  return units;
+}
+
+/// The nearest units that `into_bounds` takes to these.
+THRONG_INLINE double before_bounds(const Freedom& freedom, double units) {
+  constexpr double margin = bound_margin;
+  const double above = math::max(0.0, units - freedom.lower);
+  const double below = math::max(0.0, freedom.upper - units);
+  if (above < margin) return freedom.lower - margin + sqrt(4 * margin * above);
+  if (below < margin) return freedom.upper + margin - sqrt(4 * margin * below);
   return units;
 }
 

@@ -143,6 +143,8 @@ THRONG_INLINE void fold_column(const FoldLaunch& launch, u32 item, void* /*share
 }
 
 struct BinMemory {
+  /// A binary tree, in which node k has the children 2k and 2k + 1. In sorted order, most steps of
+  /// a search would send a whole warp to one bank.
   u64 edges[bin_count];
   u32 counts[bin_count];
 };
@@ -155,7 +157,10 @@ THRONG_INLINE void bin_values(const BinLaunch& launch, u32 item, void* shared) {
   const u32 scalar = item % launch.scalars;
   const u32 first = item / launch.scalars * bin_run;
   team.each(bin_count, [&](int b) {
-    memory.edges[b] = launch.edges[scalar * bin_count + b];
+    // Edge b is the parent of `height` leaves on each side. The last parts nothing, and is node 0.
+    const u32 height = u32(b + 1) & -u32(b + 1);
+    const u32 node = (bin_count + b + 1) / (2 * height) - (height == bin_count ? 1 : 0);
+    memory.edges[node] = launch.edges[scalar * bin_count + b];
     memory.counts[b] = 0;
   });
   team.sync();
@@ -165,12 +170,12 @@ THRONG_INLINE void bin_values(const BinLaunch& launch, u32 item, void* shared) {
     const double value = launch.columns[u64(scalar) * launch.instances + first + i];
     if (value != value) return;
     const u64 key = ordered_key(bit_cast<u64>(value));
-    u32 bin = 0;
+    u32 node = 1;
     THRONG_UNROLL
-    for (u32 half = bin_count / 2; half > 0; half /= 2) {
-      bin += half * u32(memory.edges[bin + half - 1] <= key);
+    for (u32 width = 1; width < bin_count; width *= 2) {
+      node = 2 * node + u32(memory.edges[node] <= key);
     }
-    team_add(memory.counts[bin], 1U);
+    team_add(memory.counts[node - bin_count], 1U);
     largest = math::max(largest, key);
     smallest_complement = math::max(smallest_complement, ~key);
   });

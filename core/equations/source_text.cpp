@@ -258,8 +258,9 @@ void run(Instance& in) {{
       if (in.sampled) in.out.{paths}[i][point] = value[i];
     }});
   }};
-  const solve::Settings settings{{in.p.{t_end}, in.p.{rtol}, in.p.{atol}, in.p.{step},
-                                 in.p.{max_steps}}};
+  const solve::Settings settings{{
+      in.p.{t_end}, in.p.{rtol}, in.p.{atol}, in.p.{step}, in.p.{max_steps},
+      {{in.tables.usual_step, {{in.tables.whole_step, in.tables.half_step, in.tables.sixth_step}}}}}};
   solve::Solution solution(equations, settings, x,
                            {{in.tables.time, length::time, in.wants_arrays}}, record);
   solve::Outcome outcome;

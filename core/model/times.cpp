@@ -7,6 +7,7 @@
 
 #include "core/base/csv.hpp"
 #include "core/base/files.hpp"
+#include "core/base/text.hpp"
 
 namespace throng {
 namespace {
@@ -76,6 +77,19 @@ void set_forcing(const Plan& plan, Setup& setup, double end) {
   }
 }
 
+/// As `solve::StepParts` works them out on a device.
+void set_usual_step(const Plan& plan, Setup& setup) {
+  const ParameterSpec* spec = find_named(plan.manifest.parameters, "step");
+  const bool usable =
+      spec != nullptr && spec->type == ParameterSpec::Type::real && spec->axes.empty();
+  double step = usable ? setup.extents(spec->name).front().typical : 0;
+  if (!setup.double_precision()) step = static_cast<float>(step);
+  setup.set_real("usual_step", step);
+  setup.set_real("whole_step", step);
+  setup.set_real("half_step", step / 2);
+  setup.set_real("sixth_step", step / 6);
+}
+
 }  // namespace
 
 void set_times(const Plan& plan, Setup& setup) {
@@ -87,6 +101,7 @@ void set_times(const Plan& plan, Setup& setup) {
   setup.set_table(spec.axis, times);
   if (times.empty() && !spec.series.empty()) setup.set_axis({.name = spec.series});
   setup.set_axis({.name = spec.axis, .values = std::move(times)});
+  set_usual_step(plan, setup);
   if (!spec.forcing.empty()) set_forcing(plan, setup, end);
 }
 

@@ -37,7 +37,9 @@ class Solution {
     each<peaks>([&](int k) { peaks_[k] = -never; });
   }
 
-  THRONG_INLINE Outcome rk4() { return run(Rk4(system_, fixed_step(system_, settings_, at_.x))); }
+  THRONG_INLINE Outcome rk4() {
+    return run(Rk4(system_, fixed_step(system_, settings_, at_.x), settings_.usual));
+  }
   THRONG_INLINE Outcome rk45() { return adapt<DormandPrince<Equations, false>>(); }
   THRONG_INLINE Outcome rosenbrock() { return adapt<Rosenbrock<Equations>>(); }
   /// `rk45` until the system turns out to be stiff, and `rosenbrock` from there on.

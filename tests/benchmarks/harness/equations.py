@@ -32,10 +32,10 @@ def error(found: States, exact: States) -> float:
 def fixed_step(bench: Bench, card: Card) -> Row:
     peer = Peer.cuda("lorenz.cu", bench.folder)
     file = BENCHMARKS / "lorenz-fixed.toml"
-    bench.compile(file, bench.size(1e9))
+    bench.compile(file, bench.size(3e9))
     peer.await_ready()
     yield None
-    rate = bench.run(file, bench.size(1e9)).rate
+    rate = bench.run(file, bench.size(3e9)).rate
     theirs, limit = partial(peer.best, "runs_per_second"), card.share(rate * LORENZ_FLOP, "single")
     yield compared("Lorenz typed, RK4, runs/s, single", rate, "By hand", theirs, 0.95, limit)
 

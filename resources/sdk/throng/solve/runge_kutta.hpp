@@ -14,7 +14,8 @@ class Rk4 {
   static constexpr bool smooth = true;
   static constexpr bool lands_on_outputs = true;
 
-  THRONG_INLINE Rk4(const Equations& system, real step) : system_(system), longest_(step) {}
+  THRONG_INLINE Rk4(const Equations& system, real step, const UsualStep& usual)
+      : system_(system), longest_(step), usual_(usual) {}
 
   THRONG_INLINE void restart(const Position<n>& /*at*/) {}
 
@@ -23,7 +24,13 @@ class Rk4 {
     if ((at.steps_left -= steps.count) < 0) return Outcome::too_many_steps;
     before_ = at.x;
     last_ = {at.t, steps.end, steps.length};
-    for (int i = 0; i < steps.count; ++i) advance(steps.span(at.t, i), at.x);
+    const StepParts own{steps.length};
+    if (steps.length == usual_.length) {
+      _Pragma("GCC unroll 4") for (int i = 0; i < steps.count; ++i)
+          advance(steps.span(at.t, i), usual_.parts, at.x);
+    } else {
+      for (int i = 0; i < steps.count; ++i) advance(steps.span(at.t, i), own, at.x);
+    }
     if (all_finite(at.x)) {
       at.move_to(steps.end);
       return Outcome::done;
@@ -31,7 +38,7 @@ class Rk4 {
     // Going through it again to find the time keeps the test out of the loop above.
     int good = 0;
     for (at.x = before_; good < steps.count - 1; ++good) {
-      advance(steps.span(at.t, good), at.x);
+      advance(steps.span(at.t, good), own, at.x);
       if (!all_finite(at.x)) break;
     }
     at.move_to(steps.span(at.t, good).start);
@@ -41,25 +48,27 @@ class Rk4 {
   /// The state at this share of the last step, from a shorter one.
   THRONG_INLINE State within(real share) const {
     State x = before_;
-    advance({last_.start, math::min(last_.at(share), last_.end), share * last_.length}, x);
+    const real length = share * last_.length;
+    advance({last_.start, math::min(last_.at(share), last_.end), length}, {length}, x);
     return x;
   }
 
  private:
-  THRONG_INLINE void advance(Span span, State& x) const {
-    const real h = span.length;
-    const real half = h * real(0.5);
-    const real sixth = h * real(1.0 / 6);
+  THRONG_INLINE void advance(Span span, StepParts parts, State& x) const {
+    const real h = parts.whole;
+    const real half = parts.half;
+    const real sixth = parts.sixth;
     State k1, k2, k3, k4;
     system_.rates(span.start, x, k1);
     system_.rates(span.start + half, vector_of<n>([&](int i) { return x[i] + half * k1[i]; }), k2);
     system_.rates(span.start + half, vector_of<n>([&](int i) { return x[i] + half * k2[i]; }), k3);
     system_.rates(span.end, vector_of<n>([&](int i) { return x[i] + h * k3[i]; }), k4);
-    each<n>([&](int i) { x[i] += sixth * (k1[i] + k4[i] + 2 * (k2[i] + k3[i])); });
+    each<n>([&](int i) { x[i] += sixth * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]); });
   }
 
   const Equations& system_;
   real longest_;
+  UsualStep usual_;
   State before_;
   Span last_;
 };

@@ -78,6 +78,21 @@ struct System {
   static constexpr int peaks = 0;
 };
 
+/// The multiples of its step that the classical method uses.
+struct StepParts {
+  real whole = 0;
+  real half = whole / 2;
+  real sixth = whole / 6;
+};
+
+/// The step that most instances take, straight from `in.tables`. It changes no result. A GPU reads
+/// the parts as constants, where its registers could not supply three operands on every cycle.
+struct UsualStep {
+  /// A copy of `parts.whole`, since a constant that is compared ends up in a register.
+  real length = 0;
+  StepParts parts{};
+};
+
 struct Settings {
   real t_end;
   real rtol = real(1e-6);
@@ -85,6 +100,7 @@ struct Settings {
   /// The longest step. With 0 the method chooses.
   real step = 0;
   int max_steps = 1'000'000;
+  UsualStep usual{};
 };
 
 enum class Outcome {
@@ -157,7 +173,9 @@ THRONG_INLINE EqualSteps equal_steps(real t, real limit, real longest) {
   // Rounding in the quotient must not add a step.
   const real wanted = ceil((limit - t) / longest * (1 - 4 * epsilon) - real(0.01));
   const int count = int(math::min(math::max(wanted, real(1)), real(2e9)));
-  const real length = (limit - t) / real(count);
+  // Nor may rounding in the times alter a step that divides them.
+  const bool divides = fabs(t + real(count) * longest - limit) <= 2 * epsilon * limit;
+  const real length = divides ? longest : (limit - t) / real(count);
   if (Equations::events + Equations::peaks == 0 || count == 1) return {length, count, limit};
   return {(t + length) - t, 1, t + length};
 }

@@ -20,7 +20,7 @@ def main() -> None:
     option = parser.add_argument
     option("table", choices=["targets", "survey"])
     option("--only", default="", metavar="REGEX", help="picks rows by name")
-    option("--skip", default="^fit", metavar="REGEX", help="the default leaves out 11 min of fits")
+    option("--skip", default="^fit", metavar="REGEX", help="the default leaves out 2 min of fits")
     option("--list", action="store_true", help="names the rows, and measures nothing")
     option("--throng", type=Path, default=ROOT / "build/bin/throng")
     option("--device", default="gpu")

@@ -4,10 +4,12 @@
 #include <QTest>
 #include <cmath>
 #include <random>
+#include <set>
 
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/experiment/experiment_file.hpp"
+#include "core/fit/breeding.hpp"
 #include "core/result/result_file.hpp"
 #include "tests/support/running.hpp"
 
@@ -75,6 +77,43 @@ class FitTest : public QObject {
     const auto result =
         run_row(fit("x = { from = -5, to = 5 }", "minimise = 'rastrigin'\npopulation = 256"));
     for (const FittedParameter& x : result->fit.parameters) THRONG_COMPARE_NEAR(x.value, 2, 1e-6);
+  }
+
+  void smallPopulationsBreedTheirWayDown() {
+    // Here about one search in 25 from a random start ends at the global minimum.
+    const auto result = run(fit("x = { from = -20, to = 20 }",
+                                "minimise = 'rastrigin'\npopulation = 8\nsearches = 100"));
+    for (const FittedParameter& x : result->fit.parameters) THRONG_COMPARE_NEAR(x.value, 2, 1e-6);
+    // Bred fits would pass for agreement.
+    QVERIFY(result->fit.fits.size() < 70);
+    QVERIFY(result->fit.fits.at(result->fit.fits.size() / 2).objective > 0.9);
+  }
+
+  void parentsDifferAndPassOnWholeGenes() {
+    const FitProblem problem(*make_plan(example("gene-circuit-fit.toml")));
+    QCOMPARE(problem.groups.size(), 4U);
+    std::vector<FoundFit> fits;
+    for (int i = 0; i < 8; ++i) {
+      fits.push_back({Units(problem.freedoms.size(), 0.1 + 0.1 * i), 10.0 + i});
+    }
+    fits.push_back({.units = Units(problem.freedoms.size(), 0.101), .searched = 9, .bred = true});
+    const std::vector<FoundFit> parents = choose_parents(fits);
+    QCOMPARE(parents.size(), 8U);
+    QCOMPARE(parents.at(0).searched, 9.0);
+    QCOMPARE(parents.at(1).searched, 11.0);
+
+    std::mt19937_64 random(1);
+    int crosses = 0;
+    for (int trial = 0; trial < 300; ++trial) {
+      const std::vector<double> law = bred_law(parents, problem, random);
+      std::set<double> values;
+      for (const auto& gene : problem.groups) {
+        for (const std::size_t k : gene) values.insert(law.at(k) == law.at(gene[0]) ? law[k] : -1);
+      }
+      crosses += values.size() == 2 && !values.contains(-1) ? 1 : 0;
+    }
+    THRONG_COMPARE_NEAR(crosses, 100, 30);
+    QVERIFY(bred_law({parents.begin(), parents.begin() + 3}, problem, random).empty());
   }
 
   void keepsToBoundsUnlessTheyAreOpen() {

@@ -122,6 +122,18 @@ class SolversTest : public QObject {
     THRONG_COMPARE_NEAR(std::log2(errors[0] / errors[1]), order, 0.3);
   }
 
+  void aGivenStepIsAsGoodAsAChosenOne_data() { add_devices_and_precisions(); }
+  void aGivenStepIsAsGoodAsAChosenOne() {
+    THRONG_SKIP_ROW_WITHOUT_DEVICE();
+    // Both are a thousandth of the time. A GPU has a loop of its own for one that is given.
+    Experiment experiment = typed(smooth, "method = 'rk4'\nt_end = 10\npoints = 21");
+    use_row(experiment);
+    for (const char* step : {"0", "0.01"}) {
+      set(experiment, "step", step);
+      THRONG_COMPARE_NEAR(error_of(*run(experiment), true), 0, row_is_single() ? 5e-5 : 5e-9);
+    }
+  }
+
   void timeCoursesKeepTheTolerance_data() { add_devices_and_precisions(); }
   void timeCoursesKeepTheTolerance() {
     THRONG_SKIP_ROW_WITHOUT_DEVICE();

@@ -31,13 +31,22 @@ def error(found: States, exact: States) -> float:
 
 def fixed_step(bench: Bench, card: Card) -> Row:
     peer = Peer.cuda("lorenz.cu", bench.folder)
-    file = BENCHMARKS / "lorenz-fixed.toml"
-    bench.compile(file, bench.size(3e9))
+    example = BENCHMARKS / "lorenz-fixed.toml"
+    model = f'model = "{BENCHMARKS}/lorenz-numbers.ant"'
+    files = {
+        "Lorenz typed, RK4, runs/s, single": example,
+        "The same, with sigma and beta typed as numbers": bench.write(
+            re.sub("model = .*", model, example.read_text())
+        ),
+    }
+    for file in files.values():
+        bench.compile(file)
     peer.await_ready()
     yield None
-    rate = bench.run(file, bench.size(3e9)).rate
-    theirs, limit = partial(peer.best, "runs_per_second"), card.share(rate * LORENZ_FLOP, "single")
-    yield compared("Lorenz typed, RK4, runs/s, single", rate, "By hand", theirs, 0.95, limit)
+    for work, file in files.items():
+        rate = bench.run(file, bench.size(3e9)).rate
+        limit = card.share(rate * LORENZ_FLOP, "single")
+        yield compared(work, rate, "By hand", partial(peer.best, "runs_per_second"), 0.95, limit)
 
 
 def beside_diffrax(bench: Bench, case: str) -> Row:
@@ -79,4 +88,4 @@ def fit(bench: Bench, seconds: int, goal: int, needed: int) -> Row:
 def rows(bench: Bench, card: Card) -> dict[str, Row]:
     found = {"lorenz-fixed": fixed_step(bench, card)}
     found |= {case: beside_diffrax(bench, case) for case in ("lorenz-adaptive", "robertson-stiff")}
-    return found | {"fit-5s": fit(bench, 5, 94_161, 8), "fit-60s": fit(bench, 60, 90_000, 5)}
+    return found | {"fit-5s": fit(bench, 5, 94_161, 8), "fit-10s": fit(bench, 10, 90_000, 5)}

@@ -24,13 +24,7 @@ class Rk4 {
     if ((at.steps_left -= steps.count) < 0) return Outcome::too_many_steps;
     before_ = at.x;
     last_ = {at.t, steps.end, steps.length};
-    const StepParts own{steps.length};
-    if (steps.length == usual_.length) {
-      _Pragma("GCC unroll 4") for (int i = 0; i < steps.count; ++i)
-          advance(steps.span(at.t, i), usual_.parts, at.x);
-    } else {
-      for (int i = 0; i < steps.count; ++i) advance(steps.span(at.t, i), own, at.x);
-    }
+    take(steps, at.t, at.x);
     if (all_finite(at.x)) {
       at.move_to(steps.end);
       return Outcome::done;
@@ -38,7 +32,7 @@ class Rk4 {
     // Going through it again to find the time keeps the test out of the loop above.
     int good = 0;
     for (at.x = before_; good < steps.count - 1; ++good) {
-      advance(steps.span(at.t, good), own, at.x);
+      advance(steps.span(at.t, good), {steps.length}, at.x);
       if (!all_finite(at.x)) break;
     }
     at.move_to(steps.span(at.t, good).start);
@@ -54,6 +48,18 @@ class Rk4 {
   }
 
  private:
+  THRONG_INLINE void take(const EqualSteps& steps, real t, State& x) const {
+#if defined(__CUDACC_RTC__)
+    // In a larger system the rates outweigh the rest, and a second loop only slows the compiler.
+    if (n <= 8 && steps.length == usual_.length) {
+#pragma unroll 8
+      for (int i = 0; i < steps.count; ++i) advance(steps.span(t, i), usual_.parts, x);
+      return;
+    }
+#endif
+    for (int i = 0; i < steps.count; ++i) advance(steps.span(t, i), {steps.length}, x);
+  }
+
   THRONG_INLINE void advance(Span span, StepParts parts, State& x) const {
     const real h = parts.whole;
     const real half = parts.half;

@@ -69,7 +69,7 @@ class Rk4 {
     system_.rates(span.start + half, vector_of<n>([&](int i) { return x[i] + half * k1[i]; }), k2);
     system_.rates(span.start + half, vector_of<n>([&](int i) { return x[i] + half * k2[i]; }), k3);
     system_.rates(span.end, vector_of<n>([&](int i) { return x[i] + h * k3[i]; }), k4);
-    each<n>([&](int i) { x[i] += sixth * (k1[i] + 2 * k2[i] + 2 * k3[i] + k4[i]); });
+    each<n>([&](int i) { x[i] = x[i] + sixth * (k1[i] + 2 * (k2[i] + k3[i])) + sixth * k4[i]; });
   }
 
   const Equations& system_;

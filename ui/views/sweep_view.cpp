@@ -214,7 +214,8 @@ class SweepCurves : public SweepView {
     const std::size_t curves = cut.second ? table.factors[*cut.second].values.size() : 1;
     Plot plot{.title = stride > 1 ? QString("Means (one point in %1)").arg(stride) : "Means",
               .x = scale_of(across),
-              .y = {.title = title_of(table.outputs[output])}};
+              .y = {.title = title_of(table.outputs[output])},
+              .if_empty = "No point has a value so far."};
     for (std::size_t curve = 0; curve < curves; curve += stride_for(curves, curves_limit)) {
       const int colour = static_cast<int>(plot.traces.size() / 3);
       Trace dots{.kind = Kind::dots, .colour = colour};

@@ -36,7 +36,7 @@ step_clone() {
   fresh_root source
   inside source root 'apt-get -qq update; apt-get -qq install --no-install-recommends git sudo
     echo "user ALL=(ALL) NOPASSWD: ALL" >/etc/sudoers.d/user'
-  git clone --no-hardlinks "$here/../.." "$folder/source/home/user/throng"
+  git clone --no-local "$here/../.." "$folder/source/home/user/throng"
   inside source root 'chown -R user: /home/user'
   inside source user 'cd throng; scripts/run devices | grep "has no CUDA"'
 }

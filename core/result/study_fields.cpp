@@ -105,7 +105,8 @@ void describe_state(auto& root, auto& state) {
   root.array("squares", tree.squares, axes, {"Their summed squares about the mean"});
   root.list("sketch_extents", "word", state.sketches.extents,
             {"What fixes each array cell's bins"});
-  root.list("sketch_counts", "bin", state.sketches.counts, {"Values in the bin"});
+  root.list("sketch_counts", "packed_word", state.sketches.counts,
+            {"Values in each bin, as LEB128"});
   root.group("distributions", [&](auto& all) {
     all.groups(state.distributions, [](auto& group, auto& distribution) {
       group.attribute("name", distribution.name);

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/result/result.hpp"
 
@@ -26,6 +27,35 @@ void add_counts(const Count* counts, const SketchScale& from, std::vector<u64>& 
       if (counts[bin] > 0) totals[to.bin_of(to.*side, from.start_of(own, bin))] += counts[bin];
     }
   }
+}
+
+/// Most counts are small, and a long time course has millions. So each takes 7 bits a byte, lowest
+/// first, with the top bit set where more follow.
+std::vector<std::uint64_t> packed(const std::vector<std::vector<u64>>& cells) {
+  std::vector<std::uint64_t> words;
+  std::size_t bytes = 0;
+  for (const std::vector<u64>& counts : cells) {
+    for (u64 count : counts) {
+      do {
+        if (bytes % 8 == 0) words.push_back(0);
+        words.back() |= ((count & 127) | (count > 127 ? 128 : 0)) << 8 * (bytes++ % 8);
+      } while ((count >>= 7) != 0);
+    }
+  }
+  return words;
+}
+
+std::vector<u64> unpacked(std::span<const std::uint64_t> words) {
+  std::vector<u64> counts;
+  u64 count = 0;
+  unsigned shift = 0;
+  for (std::size_t at = 0; at < 8 * words.size(); ++at) {
+    const u64 byte = words[at / 8] >> 8 * (at % 8);
+    count |= (byte & 127) << shift;
+    shift = (byte & 128) != 0 ? std::min(shift + 7, 63U) : 0;
+    if (shift == 0) counts.push_back(std::exchange(count, 0));
+  }
+  return counts;
 }
 
 /// Estimates one cell's values by their rank, as if those in each bin were evenly spread.
@@ -105,7 +135,8 @@ ArrayQuantiles::ArrayQuantiles(std::size_t cells, const SketchState& state)
   };
   ExtentWords words{};
   require(state.extents.size() == cells * words.size());
-  std::span<const std::uint64_t> counts = state.counts;
+  const std::vector<u64> all = unpacked(state.counts);
+  std::span<const u64> counts = all;
   for (std::size_t cell = 0; cell < cells; ++cell) {
     std::copy_n(&state.extents[cell * words.size()], words.size(), words.begin());
     const CellExtent& extent = extents_[cell] = std::bit_cast<CellExtent>(words);
@@ -121,10 +152,9 @@ ArrayQuantiles::ArrayQuantiles(std::size_t cells, const SketchState& state)
 }
 
 SketchState ArrayQuantiles::state() const {
-  SketchState state;
+  SketchState state{.counts = packed(counts_)};
   for (std::size_t cell = 0; cell < extents_.size(); ++cell) {
     std::ranges::copy(std::bit_cast<ExtentWords>(extents_[cell]), back_inserter(state.extents));
-    state.counts.insert(state.counts.end(), counts_[cell].begin(), counts_[cell].end());
   }
   return state;
 }

@@ -8,6 +8,7 @@
 #include "core/base/text.hpp"
 #include "core/device/program.hpp"
 #include "core/result/hdf5.hpp"
+#include "resources/models/transport/layout.hpp"
 #include "tests/support/running.hpp"
 
 namespace throng::testing {
@@ -18,10 +19,30 @@ Experiment transport(const std::string& parameters) {
   return experiment_of("model = 'transport'\n[parameters]\n" + parameters);
 }
 
+template <class T>
+std::vector<T> table_of(const Plan& plan, const std::string& name) {
+  const std::vector<std::byte>& bytes = find_named(plan.program->tables, name)->bytes;
+  const auto* first = reinterpret_cast<const T*>(bytes.data());
+  return {first, first + bytes.size() / sizeof(T)};
+}
+
+/// With x fastest, whether or not they are stored in bricks.
 std::vector<std::uint8_t> labels_of(const Plan& plan) {
-  const std::vector<std::byte>& bytes = find_named(plan.program->tables, "labels")->bytes;
-  const auto* first = reinterpret_cast<const std::uint8_t*>(bytes.data());
-  return {first, first + bytes.size()};
+  auto stored = table_of<std::uint8_t>(plan, "labels");
+  const auto starts = table_of<u32>(plan, "brick_starts");
+  if (starts.empty()) return stored;
+  const auto side = [&](const char* axis) { return static_cast<u32>(plan.axis(axis).size()); };
+  const u32 width = side("x");
+  const u32 depth = side("y");
+  std::vector<std::uint8_t> labels(std::size_t{width} * depth * side("z"));
+  for (u32 i = 0; i < labels.size(); ++i) {
+    const u32 x = i % width;
+    const u32 y = i / width % depth;
+    const u32 z = i / width / depth;
+    labels[i] = stored.at(starts.at(::transport::brick_of(x, y, z, width, depth)) +
+                          ::transport::place_in_brick(x, y, z));
+  }
+  return labels;
 }
 
 std::string plan_refusal(const Experiment& experiment) {

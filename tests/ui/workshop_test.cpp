@@ -38,6 +38,16 @@ void edit(CodeEditor& editor, const QString& from, const QString& to) {
   editor.replace(to);
 }
 
+/// QScintilla 2.14's annotation() does not return the text.
+QString mark_at(const CodeEditor& editor, int line) {
+  const auto fetch = [&](void* into) {
+    return editor.SendScintilla(CodeEditor::SCI_ANNOTATIONGETTEXT, static_cast<ulong>(line), into);
+  };
+  QByteArray text(fetch(nullptr), '\0');
+  fetch(text.data());
+  return QString::fromUtf8(text);
+}
+
 void open(MainWindow& window) {
   window.resize(1440, 900);
   window.show();
@@ -68,7 +78,7 @@ class WorkshopTest : public QObject {
     const auto result = run_by(window, [&] { edit(*editor, "predators = 5", "predators = 0"); });
     QCOMPARE(result->scalar("predators")->mean, 0);
     edit(*editor, "growth*prey", "grwoth*prey");
-    wait_until([&] { return editor->annotation(1).contains("\"growth\"?"); }, "the mistake");
+    wait_until([&] { return mark_at(*editor, 1).contains("\"growth\"?"); }, "the mistake");
     offer_picture(window, "equations");
   }
 
@@ -90,12 +100,12 @@ class WorkshopTest : public QObject {
     };
 
     QCOMPARE(saved_with("last = population", "last = rand()")->status, Status::failed);
-    QVERIFY(editor->annotation(20).contains("in.random.uniform()"));
+    QVERIFY(mark_at(*editor, 20).contains("in.random.uniform()"));
     offer_picture(window, "editor error");
     QCOMPARE(saved_with("rand()", "1; assert(in.replica != 5)")->status, Status::failed);
-    QVERIFY(editor->annotation(20).contains("instance 5 failed assert"));
+    QVERIFY(mark_at(*editor, 20).contains("instance 5 failed assert"));
     QCOMPARE(saved_with("1; assert(in.replica != 5)", "7")->scalar("last")->mean, 7.0);
-    QVERIFY(editor->annotation(20).isEmpty() && !editor->isModified());
+    QVERIFY(mark_at(*editor, 20).isEmpty() && !editor->isModified());
 
     const std::string outside = editor->text().replace("last = 7", "last = 8").toStdString();
     QCOMPARE(run_by(window, [&] { replace_file(source, outside); })->scalar("last")->mean, 8.0);
@@ -151,7 +161,7 @@ class WorkshopTest : public QObject {
                                      {5, "used a bad address"},
                                      {6, "was still in one call"}}) {
       QCOMPARE(run_with(line)->status, Status::failed);
-      const QString mark = editor->annotation(line - 1).simplified();
+      const QString mark = mark_at(*editor, line - 1).simplified();
       QVERIFY2(mark.contains("instance 70 " + QString(deed)), qPrintable(mark));
       const auto good = run_with(0);
       QCOMPARE(good->scalar("y")->mean, 1.0);

@@ -35,11 +35,13 @@ struct Call<Result(Arguments...), Symbol> {
 // Each of these hides the header's function from this namespace, so a call that is not listed fails
 // to link. List only those whose name, arguments and structs are the same in CUDA 12.8 and 13:
 // cudaGetDeviceProperties is not.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared.
 #define THRONG_CALL(library, name)                                       \
   struct name##_symbol {                                                 \
     static void* find() { return function_in(Library::library, #name); } \
   };                                                                     \
   inline constexpr Call<decltype(::name), name##_symbol> name {}
+// NOLINTEND(bugprone-macro-parentheses)
 
 THRONG_CALL(driver, cuDeviceGet);
 THRONG_CALL(driver, cuDeviceGetName);

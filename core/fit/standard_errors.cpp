@@ -38,6 +38,8 @@ struct Covariance {
   VectorXd flatness;
   /// Whether the objective clearly curves downwards in some direction.
   bool saddle;
+  /// Whether it does so by far more than noise along a flat direction could explain.
+  bool steep_saddle;
 };
 
 Covariance invert(const MatrixXd& hessian, double flat_below) {
@@ -47,7 +49,8 @@ Covariance invert(const MatrixXd& hessian, double flat_below) {
   const VectorXd variances = curved.select(2 / values.array(), 0.0);
   const VectorXd flat = curved.select(VectorXd::Zero(values.size()), 1.0);
   return {vectors * variances.asDiagonal() * vectors.transpose(),
-          (vectors.cwiseAbs2() * flat).cwiseSqrt(), values.minCoeff() < -least};
+          (vectors.cwiseAbs2() * flat).cwiseSqrt(), values.minCoeff() < -least,
+          values.minCoeff() < -std::max(least, 1e-3 * values.maxCoeff())};
 }
 
 /// At two sizes of step. Correlated parameters magnify the errors of a stencil along the axes, so
@@ -134,6 +137,8 @@ std::vector<std::string> estimate_errors(const FitProblem& problem, const Units&
   const double flat_below = statistical ? 2 * one_error / 1e4 : 0;
   const Covariance fine = invert(hessians[0], flat_below);
   if (fine.saddle && !at_rest) return without_errors("the fit has not reached a minimum.");
+  // No step of the polish led down, so the stencil must have reached past the minimum's parabola.
+  if (fine.steep_saddle) return without_errors("the minimum is too sharp or rough to measure.");
   const Covariance coarse = invert(hessians[1], flat_below);
   const VectorXd spread = fine.matrix.diagonal().cwiseSqrt();
   std::vector<std::pair<std::size_t, Index>> identified;

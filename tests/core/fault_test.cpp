@@ -133,8 +133,8 @@ class FaultTest : public QObject {
 
     set(experiment, "deed", "4");
     const std::filesystem::path file = model.folder() / "kept.h5";
-    THRONG_VERIFY_CONTAINS(run(experiment, {.result_file = file})->error,
-                           "throng_derive was still in one call after");
+    const auto stuck = run(experiment, {.result_file = file});
+    THRONG_VERIFY_CONTAINS(stuck->error, "throng_derive was still in one call after");
     QCOMPARE(scalar(read_result(file), "y").mean, 2.0);
 
     auto patient = std::make_shared<Plan>(*make_plan(experiment));

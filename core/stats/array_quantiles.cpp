@@ -153,8 +153,8 @@ ArrayQuantiles::ArrayQuantiles(std::size_t cells, const SketchState& state)
 
 SketchState ArrayQuantiles::state() const {
   SketchState state{.counts = packed(counts_)};
-  for (std::size_t cell = 0; cell < extents_.size(); ++cell) {
-    std::ranges::copy(std::bit_cast<ExtentWords>(extents_[cell]), back_inserter(state.extents));
+  for (const CellExtent& extent : extents_) {
+    std::ranges::copy(std::bit_cast<ExtentWords>(extent), back_inserter(state.extents));
   }
   return state;
 }

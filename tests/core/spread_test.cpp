@@ -244,6 +244,7 @@ class SpreadTest : public QObject {
     QCOMPARE(fingerprint(*result), fingerprint(*run(experiment)));
     THRONG_VERIFY_CONTAINS(result->notices.at(0), "rank 2 has been silent");
     sound.get();
+    QVERIFY_THROWS_EXCEPTION(std::runtime_error, silent.get());
   }
 
   void cardsAndCoresAreDealtOnce() {

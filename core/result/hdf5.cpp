@@ -131,7 +131,12 @@ Handle open_file(const std::filesystem::path& path, File::Access access) {
   check(H5Pset_fapl_sec2(list.id()));
   // No file is ever changed in place, and locks fail on many network file systems.
   check(H5Pset_file_locking(list.id(), false, true));
-  if (access == File::Access::read) return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, list.id()));
+  if (access == File::Access::read) {
+    // HDF5's cache of chunks trusts a size in the file, and reads past its buffer if that is
+    // damaged.
+    check(H5Pset_cache(list.id(), 0, 0, 0, 0));
+    return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, list.id()));
+  }
 
   // The oldest format, and so the most widely read, whose headers carry checksums.
   check(H5Pset_libver_bounds(list.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));

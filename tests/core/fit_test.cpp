@@ -11,6 +11,7 @@
 #include "core/experiment/experiment_file.hpp"
 #include "core/fit/breeding.hpp"
 #include "core/result/result_file.hpp"
+#include "tests/support/own_model.hpp"
 #include "tests/support/running.hpp"
 
 namespace throng::testing {
@@ -182,6 +183,21 @@ class FitTest : public QObject {
     QCOMPARE(fingerprint(stored), fingerprint(*result));
     QCOMPARE(stored.fit.traces.back().objective, result->fit.traces.back().objective);
     QCOMPARE(stored.fit.measurements.back().label, "decay, time = 10");
+  }
+
+  void aMinimumThatIsNoParabolaGetsNoErrors() {
+    const OwnModel model(R"(void run(throng::Instance& in) {
+      const double a = in.p.x - 1, b = in.p.z - 2;
+      in.out.y = 1 + (a * b > 0 ? 100 : -1) * a * b + 0.01 * (a * a + b * b);
+    })",
+                         "", "[[parameters]]\nname = 'z'\ndefault = 1\n");
+    Experiment experiment =
+        fit("x = { from = 0, to = 3 }\nz = { from = 0, to = 3 }", "minimise = 'y'");
+    experiment.model = model.folder();
+    const auto result = run(experiment);
+    THRONG_COMPARE_NEAR(fitted(*result, "z").value, 2, 1e-3);
+    QVERIFY(std::isnan(fitted(*result, "z").error));
+    THRONG_VERIFY_CONTAINS(result->warnings.at(0), "too sharp or rough to measure");
   }
 
   void intervalsCoverTheTruth() {

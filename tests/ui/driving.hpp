@@ -63,6 +63,9 @@ inline void offer_picture(QWidget& widget, const QString& name) {
 }
 
 inline void click(QWidget& parent, const QString& name) {
+  // A button in a new row has no height until every layout around it has had its turn.
+  wait_until([&] { return !find<QAbstractButton>(parent, name)->size().isEmpty(); }, name,
+             patience_ms / 8);
   QTest::mouseClick(find<QAbstractButton>(parent, name), Qt::LeftButton);
 }
 

@@ -23,7 +23,8 @@ template <class T>
 std::vector<T> table_of(const Plan& plan, const std::string& name) {
   const std::vector<std::byte>& bytes = find_named(plan.program->tables, name)->bytes;
   const auto* first = reinterpret_cast<const T*>(bytes.data());
-  return {first, first + bytes.size() / sizeof(T)};
+  const std::span values(first, bytes.size() / sizeof(T));
+  return {values.begin(), values.end()};
 }
 
 /// With x fastest, whether or not they are stored in bricks.

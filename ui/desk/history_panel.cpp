@@ -26,7 +26,7 @@ QString count_of(const std::vector<PastRun>& runs) {
 }
 
 QString start_of(const PastRun& run) {
-  const QString time = QLocale().toString(run.started.toLocalTime(), QLocale::ShortFormat);
+  QString time = QLocale().toString(run.started.toLocalTime(), QLocale::ShortFormat);
   if (run.state == RunState::none) return time;
   return time + (run.state == RunState::under_way ? ", under way" : ", interrupted");
 }

@@ -5,14 +5,12 @@
 """
 
 import argparse
-import os
 import re
 import tempfile
 from pathlib import Path
 
 from harness import survey, targets
 from harness.programs import ROOT, Bench, finish
-from harness.rows import print_table
 
 
 def main() -> None:
@@ -34,12 +32,11 @@ def main() -> None:
     table = targets if args.table == "targets" else survey
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(args.throng, args.device, args.circuits, args.scale, Path(folder))
-        rows = table.rows(bench, wanted)
         if args.list:
-            print(*rows, sep="\n")
+            print(*filter(wanted, table.names(bench)), sep="\n")
             return
         print(finish(bench.throng, "devices").output, flush=True)
-        print_table(table.TITLES, rows, len(os.sched_getaffinity(0)))
+        table.measure(bench, wanted)
 
 
 if __name__ == "__main__":

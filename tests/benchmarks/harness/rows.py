@@ -1,8 +1,9 @@
 """The lines of a table, and the two phases in which they are measured."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 from .programs import Absent
 
@@ -42,11 +43,13 @@ def compared(
     return work, figure(ours), f"{peer}, {figure(other)}", figure(ratio), judged, limit
 
 
-def print_table(titles: Line, rows: dict[str, Row], workers: int) -> None:
-    def show(cells: Line) -> None:
+def print_lines(titles: Line, lines: Iterable[Line]) -> None:
+    for cells in chain([titles, ["---"] * len(titles)], lines):
         padded = [*cells, *[""] * (len(titles) - len(cells))]
         print("|", " | ".join(cell.replace("|", "/") for cell in padded), "|", flush=True)
 
+
+def measured(rows: dict[str, Row], workers: int) -> Iterator[Line]:
     def prepare(row: Row) -> Absent | None:
         try:
             next(row)
@@ -57,14 +60,10 @@ def print_table(titles: Line, rows: dict[str, Row], workers: int) -> None:
     print(f"Compiling for {len(rows)} rows", file=sys.stderr)
     with ThreadPoolExecutor(workers) as pool:
         obstacles = list(pool.map(prepare, rows.values()))
-    show(titles)
-    show(["---"] * len(titles))
     for (name, row), obstacle in zip(rows.items(), obstacles, strict=True):
         try:
             if obstacle:
                 raise obstacle
-            for line in row:
-                if line:
-                    show(line)
+            yield from filter(None, row)
         except Absent as reason:
-            show([name, f"not measured: {reason}"])
+            yield name, f"not measured: {reason}"

@@ -1,159 +1,129 @@
-"""Everything without a target: each model in each kind of study, odd inputs, and large results."""
+"""Everything without a target: the cases on both devices, and large results."""
 
-import math
-from collections.abc import Callable
-from pathlib import Path
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
-from .programs import BENCHMARKS, EXAMPLES, Bench, Finished, finish, sets
-from .rows import Line, Row, figure, share
+from .cases import ODD_CASES, PRECISIONS, STUDY_CASES, Case
+from .programs import EXAMPLES, Absent, Bench, finish
+from .rows import Line, figure, print_lines, share
 
 TITLES = (
-    "Case",
-    "Instances",
-    "A second",
+    "Single; double",
+    "Tiny, whole command, s",
+    "Large, instances/s",
     "In the kernel",
-    "Running, s",
-    "Whole, s",
+    "Peak MB",
     "Compile, s",
-    "MB",
 )
-PRECISIONS = ("single", "double")
 # With the start of the device. A run that is cut short still shows its rate.
-SECONDS = 1.5
+SECONDS = 1.2
+# An example, and its largest table.
+LARGE_RESULTS = {"many-rows": ("cube60", "instances"), "large-map": ("skinvessel", "fluence")}
 
 
-class Subject(NamedTuple):
-    model: str
-    fixed: str
-    # Two parameters, each with its range.
-    varied: dict[str, tuple[float, float]]
-    objective: str
-    # Ten times the instances of its example.
-    large: int
-    # For each point of a sweep, sensitivity study or fit.
-    replicas: int = 1
+class Timing(NamedTuple):
+    seconds: float
+    rate: float
+    kernel_share: float
+    megabytes: float
 
 
-SUBJECTS = {
-    "gene-circuit": Subject(
-        "gene-circuit", "", {"R.hb": (12, 20), "R.Kr": (12, 20)}, "cost", 1_000_000
-    ),
-    "particles": Subject(
-        "particles",
-        "melting = 20\nequilibration = 20\nsweeps = 100",
-        {"density": (0.6, 0.8), "temperature": (0.9, 1.5)},
-        "energy",
-        480,
-    ),
-    "transport": Subject(
-        "transport",
-        "grid = 60\nvoxel = 1\ntime_limit = 5",
-        {"mua": (0.002, 0.02), "mus": (0.5, 2)},
-        "absorbed",
-        50_000_000,
-        10_000,
-    ),
-    "dynamic-choice": Subject(
-        "dynamic-choice", "", {"discount": (0.9, 0.97), "home_reward": (15e3, 2e4)}, "emax", 320
-    ),
-    "equations": Subject(
-        str(EXAMPLES / "lorenz.ant"),
-        "t_end = 40\npoints = 3001",
-        {"rho": (20, 30), "sigma": (8, 12)},
-        "z",
-        10_000,
-    ),
-    "ishigami": Subject("ishigami", "", {"x1": (-3, 3), "x2": (-3, 3)}, "y", 10_000_000),
-}
-
-LIQUID = EXAMPLES / "lennard-jones.toml"
-BRIEF = sets(melting=10, equilibration=10, sweeps=30)
-ODD_INPUTS: dict[str, tuple[Path, list[str]]] = {
-    "37-particles": (LIQUID, [*BRIEF, *sets(count=37, cutoff=1.8), "--size=200000"]),
-    "4000-particles": (LIQUID, [*BRIEF, *sets(count=4000), "--size=264"]),
-    "vapour": (LIQUID, [*BRIEF, *sets(density=0.009), "--size=8192"]),
-    "hard-spheres": (EXAMPLES / "hard-spheres.toml", [*BRIEF, "--size=8192"]),
-    "ewald": (
-        EXAMPLES / "electrolyte.toml",
-        [*BRIEF, *sets(electrostatics="ewald"), "--size=4096"],
-    ),
-    "400-cubed": (BENCHMARKS / "head.toml", ["--size=1e7"]),
-    "kobayashi": (EXAMPLES / "kobayashi.toml", ["--size=1e8"]),
-    "kw97": (EXAMPLES / "kw97.toml", ["--size=80"]),
-}
+def compile_seconds(bench: Bench, case: Case, device: str) -> float:
+    # Timing the case will say what is wrong with it.
+    with suppress(Absent):
+        first = bench.compile(case.file(bench), *case.options, device=device)
+        return float(first.result["seconds"]["compile"])
+    return 0
 
 
-def experiment(subject: Subject, kind: str, large: bool) -> str:
-    replicas = subject.replicas if large else 1
-    if kind == "sweep" and large:
-        # Each point is printed, and a process's peak memory is at least that of this script.
-        replicas = max(replicas, subject.large // 10_000)
-    points = subject.large // replicas if large else 4
-    steps = f", steps = {math.isqrt(points)}" if kind == "sweep" else ""
-    study = {
-        "ensemble": f"size = {points * replicas}",
-        "sweep": f"size = {replicas}",
-        "sensitivity": f"size = {max(points // 4, 16)}\nreplicas = {replicas}",
-        "fit": f'size = {replicas}\nminimise = "{subject.objective}"',
-    }[kind]
-    lines = [f"model = '{subject.model}'", "[parameters]", subject.fixed]
-    for name, (low, high) in subject.varied.items():
-        lines.append(f'"{name}" = {{ from = {low}, to = {high}{steps} }}')
-    return "\n".join([*lines, "[study]", f'kind = "{kind}"', study])
+def time_cases(bench: Bench, cases: list[Case], device: str, cores: list[int]) -> dict[str, Timing]:
+    """Keeps the calling thread, and so the runs that it starts, to these cores."""
+    os.sched_setaffinity(0, cores)
+    timings = {}
+    for case in cases:
+        try:
+            run = bench.run(case.file(bench), *case.options, "--seconds", SECONDS, device=device)
+            seconds = run.result["seconds"]
+            in_kernel = seconds["kernel"] / seconds["running"]
+            timings[case.name] = Timing(run.seconds, run.rate, in_kernel, run.megabytes)
+            note = f"{figure(run.rate)} a second, {run.seconds:.2f} s"
+        except Absent as reason:
+            note = f"not measured: {reason}"
+        sys.stderr.write(f"{device} {case.name}: {note}\n")
+    return timings
 
 
-def line_of(name: str, run: Finished, first: Finished) -> Line:
-    result = run.result
-    seconds = result["seconds"]
+def line_of(cases: list[Case], timings: dict[str, Timing], compiling: float) -> Line:
+    work = cases[0].work
+
+    def cell(size: str, show: Callable[[Timing], str]) -> str:
+        found = [timings.get(f"{work}-{size}-{precision}") for precision in PRECISIONS]
+        return "; ".join(show(each) if each else "none" for each in found) if any(found) else ""
+
     return (
-        name,
-        figure(result["instances"]) + (", cut short" if result.get("unfinished") else ""),
-        figure(run.rate),
-        share(seconds["kernel"] / seconds["running"]),
-        figure(seconds["running"]),
-        f"{run.seconds:.2f}",
-        f"{first.result['seconds']['compile']:.1f}",
-        f"{run.megabytes:.0f}",
+        work,
+        cell("tiny", lambda timing: f"{timing.seconds:.2f}"),
+        cell("large", lambda timing: figure(timing.rate)),
+        cell("large", lambda timing: share(timing.kernel_share)),
+        cell("large", lambda timing: f"{timing.megabytes:.0f}"),
+        f"{compiling:.1f}",
     )
 
 
-def timed(bench: Bench, name: str, file: Path, *options: str) -> Row:
-    first = bench.compile(file, *options)
-    yield None
-    yield line_of(name, bench.run(file, *options, "--seconds", SECONDS), first)
-
-
-def large_result(bench: Bench, name: str, file: Path, table: str, *options: str) -> Row:
-    first = bench.compile(file, *options)
-    yield None
+def large_results(bench: Bench, names: Iterable[str]) -> Iterator[Line]:
     result, exported = bench.folder / "large.h5", bench.folder / "large.csv"
-    run = bench.run(file, *options, "-o", result, "--force")
-    yield line_of(f"{name}: writing {result.stat().st_size / 1e6:.0f} MB", run, first)
-    for wanted in "summary", table:
-        step = finish(bench.throng, "export", result, "--table", wanted, "-o", exported, "--force")
-        work = f"{name}: exporting {wanted}, {figure(exported.stat().st_size / 1e6)} MB"
-        yield work, "", "", "", "", f"{step.seconds:.2f}", "", f"{step.megabytes:.0f}"
+    for example, table in map(LARGE_RESULTS.__getitem__, names):
+        file = EXAMPLES / f"{example}.toml"
+        bench.compile(file, bench.size(1e7))
+        steps = {"writing": (result, ["run", file, "--device", bench.device, bench.size(1e7)])}
+        for wanted in "summary", table:
+            steps[f"exporting {wanted}"] = exported, ["export", result, "--table", wanted]
+        for work, (written, command) in steps.items():
+            step = finish(bench.throng, *command, "-o", written, "--force")
+            size = figure(written.stat().st_size / 1e6)
+            yield f"{example}: {work}", size, f"{step.seconds:.2f}", f"{step.megabytes:.0f}"
 
 
-def rows(bench: Bench, wanted: Callable[[str], bool]) -> dict[str, Row]:
-    found = {}
-    for model, subject in SUBJECTS.items():
-        for kind in "ensemble", "sweep", "sensitivity", "fit":
-            for size in ("large",) if kind == "fit" else ("tiny", "large"):
-                file = bench.write(experiment(subject, kind, size == "large"))
-                for precision in PRECISIONS:
-                    name = f"{model}-{kind}-{size}-{precision}"
-                    found[name] = timed(bench, name, file, "--precision", precision)
-    name, sweep = "transport-sweep-no-arrays", experiment(SUBJECTS["transport"], "sweep", True)
-    found[name] = timed(bench, name, bench.write(sweep), *sets(arrays="false"))
-    for case, (file, options) in ODD_INPUTS.items():
-        for precision in PRECISIONS:
-            name = f"{case}-{precision}"
-            found[name] = timed(bench, name, file, *options, "--precision", precision)
-    for name, file, table in (
-        ("many-rows", EXAMPLES / "cube60.toml", "instances"),
-        ("large-map", EXAMPLES / "skinvessel.toml", "fluence"),
-    ):
-        found[name] = large_result(bench, name, file, table, bench.size(1e7))
-    return {name: row for name, row in found.items() if wanted(name)}
+def names(_: Bench) -> list[str]:
+    return [case.name for case in STUDY_CASES + ODD_CASES] + list(LARGE_RESULTS)
+
+
+def measure(bench: Bench, wanted: Callable[[str], bool]) -> None:
+    """A GPU and the CPU are timed side by side, each with half of the cores."""
+    cases = [case for case in STUDY_CASES + ODD_CASES if wanted(case.name)]
+    cores = sorted(os.sched_getaffinity(0))
+    shares = {bench.device: cores}
+    if not bench.device.startswith("cpu"):
+        half = len(cores) // 2
+        shares = {bench.device: cores[:half] or cores, "cpu": cores[half:]}
+
+    print(f"Compiling for {len(cases)} cases", file=sys.stderr)
+    # A model's studies mostly share a program, so they are kept apart.
+    apart = sorted(cases, key=lambda case: (case.work.split("-")[-1], case.size))
+    jobs = list(product(apart, shares))
+    with ThreadPoolExecutor(len(cores)) as pool:
+        seconds = pool.map(lambda job: compile_seconds(bench, *job), jobs)
+        compiling = dict(zip(jobs, seconds, strict=True))
+    with ThreadPoolExecutor(len(shares)) as pool:
+        timings = list(pool.map(lambda place: time_cases(bench, cases, *place), shares.items()))
+
+    works: dict[str, list[Case]] = {}
+    for case in cases:
+        works.setdefault(case.work, []).append(case)
+    for (device, own_cores), found in zip(shares.items(), timings, strict=True):
+        print(f"\nOn {device}, with {len(own_cores)} cores\n")
+        lines = (
+            line_of(group, found, max(compiling[case, device] for case in group))
+            for group in works.values()
+        )
+        print_lines(TITLES, lines)
+    if results := list(filter(wanted, LARGE_RESULTS)):
+        print()
+        print_lines(
+            ("Large results", "File, MB", "Seconds", "Peak MB"), large_results(bench, results)
+        )

@@ -7,7 +7,7 @@ from functools import partial
 from . import equations, own_model, spreading, transport, window
 from .card import Card
 from .programs import BENCHMARKS, EXAMPLES, Bench, Peer, sets
-from .rows import Row, compared, figure, share, verdict
+from .rows import Row, compared, figure, measured, print_lines, share, verdict
 
 TITLES = ("Work", "Throng", "Peer", "Ratio", "Target", "Share of the limit")
 DTYPES = {"single": "float32", "double": "float64"}
@@ -126,7 +126,7 @@ def trivial(bench: Bench) -> Row:
         yield work, took, "", "", verdict(f"{most_seconds} s, 500 MB", met)
 
 
-def rows(bench: Bench, wanted: Callable[[str], bool]) -> dict[str, Row]:
+def rows(bench: Bench) -> dict[str, Row]:
     card = Card()
     found = {"limits": card.row(bench)}
     for name, make in ("gene-circuit", gene_circuit), ("lennard-jones", lennard_jones):
@@ -138,4 +138,13 @@ def rows(bench: Bench, wanted: Callable[[str], bool]) -> dict[str, Row]:
     found |= {"busy": busy(bench), "trivial": trivial(bench)} | spreading.rows(bench)
     for model in "gene-circuit", "lennard-jones", "kw94":
         found[f"cpu-{model}"] = on_cpu(bench, model)
-    return {name: row for name, row in found.items() if name == "limits" or wanted(name)}
+    return found
+
+
+def names(bench: Bench) -> list[str]:
+    return list(rows(bench))
+
+
+def measure(bench: Bench, wanted: Callable[[str], bool]) -> None:
+    chosen = {name: row for name, row in rows(bench).items() if name == "limits" or wanted(name)}
+    print_lines(TITLES, measured(chosen, len(os.sched_getaffinity(0))))

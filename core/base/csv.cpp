@@ -191,4 +191,12 @@ Table read_csv(std::string_view text, const Place& place) {
   return table;
 }
 
+bool holds_numbers(const Table& table, std::size_t column) {
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    const std::string& cell = table.text(row, column);
+    if (parse_number(cell, '.') || parse_number(cell, ',')) return true;
+  }
+  return false;
+}
+
 }  // namespace throng

@@ -13,4 +13,7 @@ namespace throng {
 /// empty cells. `place` gives the file and field for refusals.
 [[nodiscard]] Table read_csv(std::string_view text, const Place& place);
 
+/// A column without any is one of remarks, and cannot be data under a mistyped name.
+[[nodiscard]] bool holds_numbers(const Table& table, std::size_t column);
+
 }  // namespace throng

@@ -78,7 +78,7 @@ bool CheckpointFolder::has(const char* name) const {
 
 void CheckpointFolder::clear() const noexcept {
   std::error_code ignored;
-  for (const char* name : {record_name, state_name, rows_name, kept_name, "progress.h5"}) {
+  for (const char* name : {record_name, state_name, rows_name, kept_name, progress_name}) {
     fs::remove_all(path_ / name, ignored);
   }
 }

@@ -12,6 +12,7 @@ class CheckpointFolder {
   static constexpr const char* state_name = "state";
   static constexpr const char* rows_name = "rows";
   static constexpr const char* kept_name = "kept";
+  static constexpr const char* progress_name = "progress.h5";
 
   /// Makes it if need be. Throws a Refusal if that fails, or if another run holds it.
   explicit CheckpointFolder(const std::filesystem::path& target);

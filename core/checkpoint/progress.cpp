@@ -17,7 +17,9 @@ fs::path checkpoint_folder(const fs::path& target) {
   return (error ? fs::absolute(target) : folder) += ending;
 }
 
-fs::path progress_file(const fs::path& target) { return checkpoint_folder(target) / "progress.h5"; }
+fs::path progress_file(const fs::path& target) {
+  return checkpoint_folder(target) / CheckpointFolder::progress_name;
+}
 
 std::optional<fs::path> target_of(const fs::path& path) {
   for (fs::path folder : {path, path.parent_path()}) {

@@ -12,7 +12,7 @@ constexpr std::uintptr_t module_reach = std::uintptr_t{1} << 24;
 
 }  // namespace
 
-std::array<std::span<std::byte>, 6> BatchLaunches::working_memory() const {
+std::array<std::span<std::byte>, 7> BatchLaunches::working_memory() const {
   const engine::KernelShape& shape = loaded_->model.begin()->second.shape;
   const std::size_t count = instances();
   const std::size_t groups = (launch_.slot_count + shape.scratch_teams - 1) / shape.scratch_teams;
@@ -21,7 +21,8 @@ std::array<std::span<std::byte>, 6> BatchLaunches::working_memory() const {
            {loaded_->workspace.data(), count * program_->workspace_bytes},
            {loaded_->outputs.data(), count * program_->output_row_bytes()},
            {outbox_ + counters_.offset, counters_.bytes},
-           {outbox_ + status_.offset, status_.bytes}}};
+           {outbox_ + status_.offset, status_.bytes},
+           point_tallies_}};
 }
 
 std::uint64_t BatchLaunches::image_bytes() const {

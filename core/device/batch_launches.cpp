@@ -53,8 +53,10 @@ BatchLaunches::BatchLaunches(Backend& backend, LoadedProgram& loaded,
 
   const auto drawn = static_cast<std::size_t>(std::ranges::count_if(
       wanted.draws, [](const engine::Draw& draw) { return draw.law != engine::Law::fixed; }));
-  const std::size_t tally_bytes =
-      wanted.read_tallies && !wanted.defers ? program_->tallies.cells * sizeof(float) : 0;
+  const std::size_t points_read = wanted.point_tallies                    ? wanted.points
+                                  : wanted.read_tallies && !wanted.defers ? 1
+                                                                          : 0;
+  const std::size_t tally_bytes = points_read * program_->tallies.cells * sizeof(float);
   counters_.bytes = sizeof(engine::SliceCounters);
   samples_ =
       counters_.then(std::size_t{sampled_} * program_->sample_cells * program_->real_bytes());
@@ -112,8 +114,13 @@ void BatchLaunches::prepare_model_launch() {
 
   const TallyLayout& tallies = program_->tallies;
   launch_.tally_copies = tallies.copies;
-  if (batch_->tallies) {
+  if (batch_->point_tallies) {
+    point_tallies_ = loaded_->tallies.of_points(*backend_, tallies, *batch_);
+    launch_.tallies = reinterpret_cast<u64*>(point_tallies_.data());
+  }
+  if (batch_->tallies || batch_->point_tallies) {
     launch_.tally_cells = tallies.cells;
+    launch_.tally_points = batch_->points;
     std::ranges::copy(tallies.quanta, launch_.tally_quanta);
   }
 
@@ -184,6 +191,7 @@ void BatchLaunches::begin() {
     backend_->zero(loaded_->slots.data(),
                    std::size_t{launch_.slot_count} * loaded_->model[0].shape.slot_bytes);
   }
+  backend_->zero(point_tallies_.data(), point_tallies_.size());
   if (batch_->tallies) {
     launch_.tallies = loaded_->tallies.begin(*backend_, program_->tallies, *batch_);
   }
@@ -261,11 +269,14 @@ void BatchLaunches::reduce() {
                                   .bins = bins_.in<engine::Bins>(outbox_)});
   }
   if (extents_.bytes > 0) sketch();
-  if (batch_->defers || !batch_->closes_tallies(program_->tallies)) return;
-  loaded_->tallies.sum(*backend_, program_->tallies, *batch_,
-                       {.mean = tally_mean_.in<float>(outbox_),
-                        .error = tally_error_.in<float>(outbox_),
-                        .overflowed = overflowed_.in<u32>(outbox_)});
+  const engine::TallyLaunch reading{.mean = tally_mean_.in<float>(outbox_),
+                                    .error = tally_error_.in<float>(outbox_),
+                                    .overflowed = overflowed_.in<u32>(outbox_)};
+  if (batch_->point_tallies) {
+    loaded_->tallies.sum_points(*backend_, program_->tallies, *batch_, reading);
+  } else if (!batch_->defers && batch_->closes_tallies(program_->tallies)) {
+    loaded_->tallies.sum(*backend_, program_->tallies, *batch_, reading);
+  }
 }
 
 Parcel BatchLaunches::hand_over() {

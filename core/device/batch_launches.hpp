@@ -70,7 +70,7 @@ class BatchLaunches {
   void prepare_slots();
   void fold();
   void sketch();
-  [[nodiscard]] std::array<std::span<std::byte>, 6> working_memory() const;
+  [[nodiscard]] std::array<std::span<std::byte>, 7> working_memory() const;
   [[nodiscard]] bool holds_address(const Parcel& slots) const;
   void restore(const BatchImage& image);
 
@@ -84,6 +84,7 @@ class BatchLaunches {
   engine::ModelLaunch launch_{};
   std::optional<GenerationLaunches> generation_;
   const std::byte* point_rows_on_device_ = nullptr;
+  std::span<std::byte> point_tallies_;
 
   Memory staging_;
   std::byte* inbox_ = nullptr;

@@ -25,6 +25,8 @@ struct Capacity {
   std::uint32_t breadth = 1;
   /// The most that one batch may have.
   std::uint32_t most_instances = 1;
+  /// The most points of a batch with `point_tallies`.
+  std::uint32_t tally_points = 0;
   /// How long a launch should last.
   double slice_seconds = 0;
   double compile_seconds = 0;
@@ -94,8 +96,10 @@ struct Batch {
   /// Whether each instance's status and scalars come back, and its drawn parameters too.
   bool rows = false;
   bool drawn_columns = false;
-  /// Tallies need one point, whose turns count from replica `tally_origin`. A batch stays within a
-  /// turn, and adds to the scores of earlier batches of the same series.
+  /// Whether each point is whole and has tallies to itself, which come back with the batch.
+  bool point_tallies = false;
+  /// Or else tallies need one point, whose turns count from replica `tally_origin`. A batch stays
+  /// within a turn, and adds to the scores of earlier batches of the same series.
   bool tallies = false;
   bool read_tallies = false;
   std::uint64_t tally_origin = 0;
@@ -134,7 +138,7 @@ struct BatchResult {
   std::span<const double> scalars;
   /// [drawn parameter][instance], as `real`.
   std::span<const std::byte> drawn;
-  /// For each tally cell, over all the point's replicas so far, in quanta.
+  /// [point][tally cell], over all the point's replicas so far, in quanta.
   std::span<const float> tally_mean;
   std::span<const float> tally_error;
   /// From the last batch of a generation, for each population.

@@ -93,6 +93,12 @@ void measure_capacity(LoadedProgram& loaded, const Backend& backend) {
     wave = std::min(wave, groups * teams);
     fixed_bytes += groups * scratch_bytes;
   }
+  if (program.tallies.cells > 0) {
+    const std::uint64_t point_bytes =
+        program.tallies.bytes() + 4 * sizeof(float) * program.tallies.cells;
+    loaded.capacity.tally_points = static_cast<std::uint32_t>(
+        std::min(backend.facts().batch_bytes / 4, (free - fixed_bytes) / 16) / point_bytes);
+  }
   // Only the instances that are under way have a slot, and those are at most two waves.
   const std::uint64_t budget = (free - fixed_bytes) / 4 * 3;
   const std::uint64_t slotted = std::min(2 * wave, budget / (instance_bytes + slot_bytes));

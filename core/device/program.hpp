@@ -54,6 +54,8 @@ struct TallyLayout {
   std::vector<double> quanta;
   std::vector<double> factors;
 
+  /// What a quantum of a tally is worth in a result.
+  [[nodiscard]] double worth(std::size_t tally) const { return factors[tally] / quanta[tally]; }
   /// Of all copies of the cells.
   [[nodiscard]] std::size_t bytes() const { return std::size_t{cells} * copies * sizeof(u64); }
 };

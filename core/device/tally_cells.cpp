@@ -49,6 +49,21 @@ void TallyCells::sum(Backend& backend, const TallyLayout& layout, const Batch& b
   backend.launch(sum_kernel, &launch, launch.items);
 }
 
+std::span<std::byte> TallyCells::of_points(Backend& backend, const TallyLayout& layout,
+                                           const Batch& batch) {
+  const std::size_t bytes = batch.points * layout.bytes();
+  return {point_cells_.reserve(backend, bytes), bytes};
+}
+
+void TallyCells::sum_points(Backend& backend, const TallyLayout& layout, const Batch& batch,
+                            engine::TallyLaunch launch) const {
+  launch.items = batch.points * layout.cells;
+  launch.copies = layout.copies;
+  launch.cells = reinterpret_cast<u64*>(point_cells_.data());
+  launch.turn_instances = batch.shape.replicas;
+  backend.launch(sum_kernel, &launch, launch.items);
+}
+
 Parcel TallyCells::give_up(Backend& backend, const TallyLayout& layout) {
   series_.reset();
   return backend.lend(cells_.memory(), layout.bytes());

@@ -19,6 +19,12 @@ class TallyCells {
   /// Ends the turn if the batch does, and fills the addresses in `launch` that are not null.
   void sum(Backend& backend, const TallyLayout& layout, const Batch& batch,
            engine::TallyLaunch launch);
+  /// The cells of a batch with `point_tallies`, which belong to no series.
+  [[nodiscard]] std::span<std::byte> of_points(Backend& backend, const TallyLayout& layout,
+                                               const Batch& batch);
+  /// Fills the addresses in `launch` from those.
+  void sum_points(Backend& backend, const TallyLayout& layout, const Batch& batch,
+                  engine::TallyLaunch launch) const;
   /// The cells where they lie. The next batch that scores starts from zero.
   [[nodiscard]] Parcel give_up(Backend& backend, const TallyLayout& layout);
   /// Copies for a checkpoint. Empty unless they are of this series.
@@ -27,6 +33,7 @@ class TallyCells {
 
  private:
   Buffer cells_;
+  Buffer point_cells_;
   Buffer sums_;
   Buffer arrived_;
   std::optional<std::uint64_t> series_;

@@ -14,10 +14,9 @@ class BatchSizer {
 
   /// `idle_seconds` is the part of `seconds` in which the device waited for stragglers.
   void measure(std::uint64_t instances, double seconds, double idle_seconds = 0);
-  /// Whether later batches should wait for the first, which shows how unequal instances are.
-  [[nodiscard]] bool awaits_first() const {
-    return form_ == Manifest::Form::steps && finished_ == 0;
-  }
+  /// Whether later batches should wait for the first, which shows how unequal instances are, and
+  /// gives the edges that spare the host from binning the others.
+  [[nodiscard]] bool awaits_first() const { return finished_ == 0; }
   /// Whether the last batch took about one slice, or less.
   [[nodiscard]] bool brief() const { return brief_; }
   /// The fewest instances that are worth a batch of their own.

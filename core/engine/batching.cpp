@@ -22,31 +22,38 @@ std::uint64_t most_with_rows(const Round& round, const Program& program, std::ui
 
 }  // namespace
 
-std::uint64_t left_in_turn(const Round& round, const Program& program, std::uint64_t from) {
-  const std::uint64_t left = round.end() - from;
-  if (!round.tallies) return left;
-  const std::uint64_t turn = program.tallies.turn_instances;
-  return std::min(left, turn - (from - round.tally_origin) % turn);
+bool takes_turns(const Round& round, const Program& program, const Capacity& capacity) {
+  return round.tallies && (round.points == 1 || capacity.tally_points < 2 ||
+                           round.replicas() > program.tallies.turn_instances);
 }
 
-Batch cut_batch(const Round& round, const Program& program, const Cut& cut) {
+std::uint64_t left_in_turn(const Round& round, const Program& program, const Capacity& capacity,
+                           std::uint64_t from) {
+  if (!takes_turns(round, program, capacity)) return round.end() - from;
+  const std::uint64_t turn = program.tallies.turn_instances;
+  const std::uint64_t replica = round.replica_of(from);
+  return std::min(round.end_replica - replica, turn - (replica - round.tally_origin) % turn);
+}
+
+Batch cut_batch(const Round& round, const Program& program, const Capacity& capacity,
+                const Cut& cut) {
   const std::uint64_t replicas = round.replicas();
-  const std::uint64_t point = (cut.from - round.first_replica) / replicas;
-  const std::uint64_t replica = cut.from - point * replicas;
+  const std::uint64_t point = round.point_of(cut.from);
+  const std::uint64_t replica = round.replica_of(cut.from);
   const bool listed = cut.from - cut.first_listed < round.rows;
-  Batch batch{.draws = round.draws,
-              .arrays = round.arrays,
-              .sketches = round.sketches,
-              .tallies = round.tallies};
+  Batch batch{.draws = round.draws, .arrays = round.arrays, .sketches = round.sketches};
   if (round.edges) batch.edges = round.edges();
   batch.rows = listed || (round.edges && batch.edges.empty() && program.scalars > 0);
   batch.drawn_columns = listed && round.drawn_columns;
 
-  std::uint64_t size = std::min(cut.size, left_in_turn(round, program, cut.from));
-  if (batch.rows) size = std::min(size, most_with_rows(round, program, cut.wave));
+  std::uint64_t size = std::min(cut.size, left_in_turn(round, program, capacity, cut.from));
+  if (batch.rows) size = std::min(size, most_with_rows(round, program, capacity.wave));
   const std::uint64_t end = std::min(round.end_replica, replica + size);
+  batch.point_tallies =
+      round.tallies && end - replica == replicas && !takes_turns(round, program, capacity);
+  batch.tallies = round.tallies && !batch.point_tallies;
   batch.tally_origin = round.tally_origin;
-  batch.read_tallies = round.tallies && end == round.end_replica;
+  batch.read_tallies = batch.tallies && end == round.end_replica;
   if (round.largest_block) batch.blocks = blocks_of(replica, end, round.largest_block);
   const std::size_t row_bytes = program.parameter_row_bytes();
   if (end - replica == replicas) {
@@ -55,6 +62,7 @@ Batch cut_batch(const Round& round, const Program& program, const Cut& cut) {
         row_bytes + batch.blocks.size() * columns * sizeof(engine::Moments);
     batch.points =
         static_cast<std::uint32_t>(std::min(size / replicas, transfer_bytes / point_bytes + 1));
+    if (batch.point_tallies) batch.points = std::min(batch.points, capacity.tally_points);
   }
   batch.shape = {.seed = round.seed,
                  .first_replica = replica,

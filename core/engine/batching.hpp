@@ -12,16 +12,19 @@ struct Cut {
   std::uint64_t size = 1;
   /// The instance that `Round::rows` counts from.
   std::uint64_t first_listed = 0;
-  /// Of the device, which a batch that is kept small for its rows should still fill.
-  std::uint64_t wave = 1;
 };
 
-/// The instances from `from` to the end of its turn, or of the round if that has no tallies.
-[[nodiscard]] std::uint64_t left_in_turn(const Round& round, const Program& program,
-                                         std::uint64_t from);
+/// Whether a batch of the round must stay within one turn of one point's tallies.
+[[nodiscard]] bool takes_turns(const Round& round, const Program& program,
+                               const Capacity& capacity);
 
-/// Tallies are read only at the round's end.
-[[nodiscard]] Batch cut_batch(const Round& round, const Program& program, const Cut& cut);
+/// The instances from `from` to the end of its turn, or of the round if it takes no turns.
+[[nodiscard]] std::uint64_t left_in_turn(const Round& round, const Program& program,
+                                         const Capacity& capacity, std::uint64_t from);
+
+/// Tallies are read only at a point's end.
+[[nodiscard]] Batch cut_batch(const Round& round, const Program& program, const Capacity& capacity,
+                              const Cut& cut);
 
 /// A batch of no instances that stands at the end of another, to sum its tallies or to select.
 [[nodiscard]] Batch errand_after(const Batch& last);

@@ -70,9 +70,9 @@ void Evaluator::load(std::shared_ptr<const Program> program) {
 }
 
 void Evaluator::queue(Round round) {
-  if (round.tallies && round.first_replica == round.tally_origin) ++tally_series_;
+  if (round.tallies && round.first_replica == round.tally_origin) ++tally_rounds_;
   QueuedRound& queued = rounds_.emplace_back(QueuedRound{
-      .round = std::move(round), .tally_series = tally_series_, .shared = crew_->lanes() > 1});
+      .round = std::move(round), .tally_rounds = tally_rounds_, .shared = crew_->lanes() > 1});
   queued.first_listed = queued.round.first_replica;
   if (queued.round.recommits) queued.committed.emplace();
   if (auto saved = restored_.extract(queued.round.name)) {
@@ -157,11 +157,11 @@ std::uint64_t Evaluator::batch_size(const Round& round, const Piece& piece,
   const std::size_t devices = crew_->members().size();
   if (devices == 1) return sizer.next(left);
   // Batches shrink towards the end, so that the devices finish together.
-  const std::uint64_t whole = round.tallies
+  const std::uint64_t whole = takes_turns(round, *program_, sizer.capacity())
                                   ? std::min(round.replicas(), program_->tallies.turn_instances)
                                   : round.points * round.replicas();
-  const std::uint64_t share =
-      divide_up(std::min(left, left_in_turn(round, *program_, piece.from)), devices);
+  const std::uint64_t share = divide_up(
+      std::min(left, left_in_turn(round, *program_, sizer.capacity(), piece.from)), devices);
   return sizer.next(
       std::min(left, std::max(share, std::min(sizer.least(), divide_up(whole, devices)))));
 }
@@ -187,7 +187,7 @@ bool Evaluator::start(QueuedRound& queued, Pieces::iterator at) {
   Piece& piece = **at;
   const auto takes_it_up = [&](const Member& one) { return can_take_up(one, *piece.batch->image); };
   if (piece.batch && std::ranges::none_of(crew_->members(), takes_it_up)) {
-    if (queued.round.tallies) {
+    if (piece.batch->tallies) {
       throw Refusal({.field = "device"},
                     "the checkpoint has instances in mid-run that this device cannot take up; "
                     "resume it on the kind of device that it began on");
@@ -198,10 +198,12 @@ bool Evaluator::start(QueuedRound& queued, Pieces::iterator at) {
   Member* member = free_member(piece);
   if (member == nullptr) return false;
   const BatchSizer& sizer = member->sizer.value();
-  Batch batch = piece.batch ? *piece.batch
-                            : cut_batch(queued.round, *program_,
-                                        {piece.from, batch_size(queued.round, piece, sizer),
-                                         queued.first_listed, sizer.capacity().wave});
+  Batch batch =
+      piece.batch
+          ? *piece.batch
+          : cut_batch(queued.round, *program_, sizer.capacity(),
+                      {piece.from, batch_size(queued.round, piece, sizer), queued.first_listed});
+  if (batch.tallies && queued.round.point_of(piece.from) != queued.open_point()) return false;
   if (!piece.batch && batch.tallies && piece.to == queued.round.end()) {
     batch.read_tallies |= reads_tallies_now(sizer);
   }
@@ -209,7 +211,7 @@ bool Evaluator::start(QueuedRound& queued, Pieces::iterator at) {
     queued.pieces.insert(std::next(at),
                          std::make_shared<Piece>(Piece{end, std::exchange(piece.to, end)}));
   }
-  batch.tally_series = queued.tally_series;
+  batch.tally_series = queued.series();
   batch.defers = queued.shared;
   batch.slice_seconds = sizer.capacity().slice_seconds;
   member->has_scores |= batch.tallies;

@@ -78,7 +78,8 @@ class Evaluator {
     Round round;
     Pieces pieces{};
     std::uint64_t first_listed = 0;
-    std::uint64_t tally_series = 0;
+    /// Counts the rounds whose tallies started from nothing.
+    std::uint64_t tally_rounds = 0;
     /// Whether its batches may have run on different devices.
     bool shared = false;
     /// Of a generation's committed candidates.
@@ -86,6 +87,13 @@ class Evaluator {
     /// For `Round::recommits`. Dropped for good once they are too large to keep.
     std::optional<std::vector<Piece>> committed{};
     std::uint64_t committed_bytes = 0;
+
+    /// Only the point that is next to be committed may have its tallies in a series, so that a
+    /// device and a checkpoint hold one series at most.
+    [[nodiscard]] std::uint64_t open_point() const { return round.point_of(pieces.front()->from); }
+    [[nodiscard]] std::uint64_t series() const {
+      return tally_rounds * points_limit + open_point();
+    }
   };
 
   // Handing out work.
@@ -131,7 +139,7 @@ class Evaluator {
   bool paused_ = false;
   bool can_save_ = false;
   bool on_errand_ = false;
-  std::uint64_t tally_series_ = 0;
+  std::uint64_t tally_rounds_ = 0;
   /// In the timeline's wall seconds.
   double tallies_due_ = 0;
 };

@@ -42,7 +42,7 @@ TallyShares Evaluator::gather_tallies(const Batch& errand) {
 
 void Evaluator::close(QueuedRound& queued, Piece& last) {
   Batch errand = errand_after(*last.batch);
-  errand.tally_series = queued.tally_series;
+  errand.tally_series = queued.series();
   if (errand.generation) errand.generation->objectives = std::move(queued.objectives);
   if (errand.tallies) errand.tally_shares = gather_tallies(errand);
   const auto done = std::make_shared<Piece>();

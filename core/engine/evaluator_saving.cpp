@@ -55,7 +55,7 @@ std::optional<SavedRound> Evaluator::saved(const QueuedRound& queued) {
         const auto batch = std::make_shared<Batch>(*piece->batch);
         batch->image = found->second->image;
         copy.batch = batch;
-      } else if (queued.round.tallies) {
+      } else if (piece->batch->tallies) {
         return std::nullopt;
       }
     }
@@ -73,7 +73,7 @@ std::optional<SavedRounds> Evaluator::save(std::uint64_t most_image_bytes,
   };
   PackRequest request{.most_image_bytes = most_image_bytes / crew_->members().size()};
   for (const QueuedRound& queued : rounds_) {
-    if (is_saved(queued) && queued.round.tallies) request.tally_series = queued.tally_series;
+    if (is_saved(queued) && queued.round.tallies) request.tally_series = queued.series();
   }
   // A call of `run` cannot be cut short, and is not worth waiting for unless it scores.
   const bool sliced = !rounds_.empty() && program_->form != Manifest::Form::run;
@@ -105,12 +105,12 @@ void Evaluator::adopt(QueuedRound& queued, SavedRound saved) {
   // No device has the objectives of the candidates that were scored before.
   queued.shared |= queued.round.generation.has_value();
   if (!queued.round.tallies) return;
-  queued.tally_series = ++tally_series_;
+  queued.tally_rounds = ++tally_rounds_;
   const auto errand = std::make_shared<Piece>();
   hand(crew_->members().front(), errand,
        {.points = 0,
         .tallies = true,
-        .tally_series = queued.tally_series,
+        .tally_series = queued.series(),
         .tally_shares = std::move(saved.tallies),
         .defers = true});
   (void)await_errand(*errand);

@@ -40,7 +40,7 @@ struct Round {
   bool arrays = false;
   /// As `Batch::sketches`, for a round of one point.
   bool sketches = false;
-  /// For a round of one point, of a model that has tallies.
+  /// Each point has its own.
   bool tallies = false;
   /// The replica that they start from. A round that starts later adds to those of the last round.
   std::uint64_t tally_origin = 0;
@@ -59,7 +59,14 @@ struct Round {
   std::function<void(const Batch& batch, std::span<const std::byte> cells)> show_samples{};
 
   [[nodiscard]] std::uint64_t replicas() const { return end_replica - first_replica; }
-  /// One past its last instance, as a Piece numbers them.
+  /// Of an instance, as a Piece numbers them.
+  [[nodiscard]] std::uint64_t point_of(std::uint64_t instance) const {
+    return (instance - first_replica) / replicas();
+  }
+  [[nodiscard]] std::uint64_t replica_of(std::uint64_t instance) const {
+    return instance - point_of(instance) * replicas();
+  }
+  /// One past its last instance.
   [[nodiscard]] std::uint64_t end() const { return first_replica + points * replicas(); }
 };
 

@@ -137,6 +137,8 @@ struct Study {
   std::vector<std::string> over{};
   /// A sensitivity study takes the mean of this many instances at each of its points.
   std::uint64_t replicas = 1;
+  /// Outputs that a sweep has no room for. No file sets it.
+  std::vector<std::string> omitted{};
 
   /// For a fit, `size` is the instances that each candidate's objective is the mean of.
   FitSettings fit{};

@@ -84,7 +84,7 @@ class FitStudy final : public StudyRunner {
     result.warnings.resize(result.warnings.size() - result.failures.size());
     result.planned = result.instances;
     result.progress = progress_;
-    result.unfinished = out_of_time_;
+    result.unfinished |= out_of_time_;
     result.scalars = portrait_.scalars;
     result.arrays = portrait_.arrays;
     for (const auto* list : {&portrait_.warnings, &warnings_}) {

@@ -9,6 +9,7 @@
 #include "core/base/csv.hpp"
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
+#include "core/model/binding.hpp"
 #include "core/stats/estimates.hpp"
 
 namespace throng {
@@ -40,15 +41,6 @@ struct Columns {
   /// (index in `Plan::parameters`, column)
   std::vector<std::pair<std::size_t, std::size_t>> parameters;
 };
-
-/// Whether it has no number, and so cannot be measurements under a mistyped name.
-bool holds_remarks(const Table& table, std::size_t column) {
-  for (std::size_t row = 0; row < table.rows(); ++row) {
-    if (parse_number(table.text(row, column), '.') || parse_number(table.text(row, column), ','))
-      return false;
-  }
-  return true;
-}
 
 /// Whether the table is wide for this array: with a column for each axis but the first, whose
 /// labels may then name columns.
@@ -118,7 +110,7 @@ Columns match_columns(const Plan& plan, const Table& table) {
   }
   for (const Axis& axis : plan.axes) claim(axis.name);
   for (std::size_t column = 0; column < table.header.size(); ++column) {
-    if (matched.contains(column) || holds_remarks(table, column)) continue;
+    if (matched.contains(column) || !holds_numbers(table, column)) continue;
     throw Refusal(table.place, "a column matches no scalar or array output: " +
                                    unknown_name("name", table.header[column], known));
   }
@@ -191,11 +183,8 @@ Condition condition_of(const Plan& plan, const Columns& columns, const Table& ta
   Condition condition;
   for (const auto& [index, column] : columns.parameters) {
     const ParameterSpec& spec = plan.manifest.parameters[plan.parameters[index].spec];
-    const double value = table.number(row, column);
-    if (value < spec.min || value > spec.max) {
-      throw table.refusal(row, column,
-                          fmt::format("{} is outside {} to {}", value, spec.min, spec.max));
-    }
+    const double value =
+        checked(table.number(row, column), spec, plan.parameters[index].name, table.place_of(row));
     condition.emplace_back(index, value);
     label += fmt::format(", {} = {}", plan.parameters[index].name, value);
   }

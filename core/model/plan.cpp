@@ -103,7 +103,7 @@ void add_output(Plan& plan, std::size_t index, Preparation& preparation) {
     return;
   }
   output.cells = spec.kind == Kind::tally && output.hidden ? 0 : static_cast<std::size_t>(cells);
-  output.observed = std::move(preparation.observed[spec.name]);
+  if (output.cells > 0) output.observed = std::move(preparation.observed[spec.name]);
   if (!output.observed.empty() && output.observed.size() != output.cells) {
     throw model_refusal(plan, "the observed values do not have the shape of " + spec.name);
   }

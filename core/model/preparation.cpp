@@ -228,6 +228,8 @@ Preparation prepare(Plan& plan, Binding& binding) {
   for (const InputSpec& input : plan.manifest.inputs) {
     if (!input.tables.empty()) setup.read_tables(input);
   }
+  preparation.omitted.insert(plan.experiment.study.omitted.begin(),
+                             plan.experiment.study.omitted.end());
   try {
     set_times(plan, setup);
     if (plan.host) plan.host->prepare(setup);

@@ -29,6 +29,23 @@ std::vector<double> scaled(std::span<const float> quanta, double factor) {
   return values;
 }
 
+/// Those that are not hidden.
+std::vector<std::shared_ptr<ArraySummary>> tallies_of(const Plan& plan, const BatchResult& result) {
+  std::vector<std::shared_ptr<ArraySummary>> tallies;
+  const TallyLayout& layout = plan.program->tallies;
+  for (std::size_t i = 0; i < plan.tallies.size(); ++i) {
+    const Output& output = plan.tallies[i];
+    if (output.hidden) continue;
+    const double factor = layout.worth(i);
+    const auto& summary = tallies.emplace_back(describe(output));
+    auto error = std::async(output.cells > large_tally ? std::launch::async : std::launch::deferred,
+                            scaled, result.tally_error.subspan(output.first, output.cells), factor);
+    summary->mean = scaled(result.tally_mean.subspan(output.first, output.cells), factor);
+    summary->error = error.get();
+  }
+  return tallies;
+}
+
 }  // namespace
 
 void pool_tally(ArraySummary& tally, const ArraySummary& earlier, double share) {
@@ -51,22 +68,6 @@ void set_moments(ArraySummary& array, std::span<const engine::Moments> cells) {
   std::ranges::transform(cells, array.mean.begin(), mean_of);
   std::ranges::transform(cells, array.error.begin(), error_of);
   std::ranges::transform(cells, array.deviation.begin(), deviation_of);
-}
-
-std::vector<std::shared_ptr<ArraySummary>> tallies_of(const Plan& plan, const BatchResult& result) {
-  std::vector<std::shared_ptr<ArraySummary>> tallies;
-  const TallyLayout& layout = plan.program->tallies;
-  for (std::size_t i = 0; i < plan.tallies.size() && !result.tally_mean.empty(); ++i) {
-    const Output& output = plan.tallies[i];
-    if (output.hidden) continue;
-    const double factor = layout.factors[i] / layout.quanta[i];
-    const auto& summary = tallies.emplace_back(describe(output));
-    auto error = std::async(output.cells > large_tally ? std::launch::async : std::launch::deferred,
-                            scaled, result.tally_error.subspan(output.first, output.cells), factor);
-    summary->mean = scaled(result.tally_mean.subspan(output.first, output.cells), factor);
-    summary->error = error.get();
-  }
-  return tallies;
 }
 
 PointArrays::PointArrays(const Plan& plan, std::uint64_t replicas)

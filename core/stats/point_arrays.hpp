@@ -11,10 +11,6 @@
 
 namespace throng {
 
-/// The tallies that are not hidden, if the batch read them.
-[[nodiscard]] std::vector<std::shared_ptr<ArraySummary>> tallies_of(const Plan& plan,
-                                                                    const BatchResult& result);
-
 /// Adds an independent tally, which has this `share` of the instances of both.
 void pool_tally(ArraySummary& tally, const ArraySummary& earlier, double share);
 /// Sets the mean, the error and the deviation of each cell.

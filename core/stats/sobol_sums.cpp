@@ -1,7 +1,7 @@
 #include "core/stats/sobol_sums.hpp"
 
 #include <algorithm>
-#include <array>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
 namespace throng {
@@ -12,12 +12,8 @@ namespace {
 constexpr std::size_t shared_sums = 3;
 constexpr std::size_t factor_sums = 3;
 
-/// The 97.5% point of Student's t, by the expansion of Fisher and Cornish past the first few.
-double student(double freedom) {
-  constexpr std::array few{12.706, 4.303, 3.182, 2.776, 2.571};
-  if (freedom <= few.size()) return few.at(static_cast<std::size_t>(freedom) - 1);
-  return 1.95996 + (2.3723 + (2.8225 + 2.556 / freedom) / freedom) / freedom;
-}
+/// Half the width of a 95% interval, in standard errors.
+double student(double freedom) { return quantile(boost::math::students_t(freedom), 0.975); }
 
 double mean_in(std::span<const double> row) { return row[1] / (2 * row[0]); }
 double variance_in(std::span<const double> row) {
@@ -79,8 +75,9 @@ void SobolSums::summarise(OutputIndices& indices) const {
     for (std::size_t i = 0; i < whole.size(); ++i) scatter[i] += std::pow(without[i] - whole[i], 2);
     ++used;
   }
+  const double errors = used < 2 ? unknown : student(used - 1);
   for (std::size_t i = 0; i < whole.size(); ++i) {
-    double reach = used < 2 ? unknown : student(used - 1) * std::sqrt(scatter[i] * (1 - 1 / used));
+    double reach = errors * std::sqrt(scatter[i] * (1 - 1 / used));
     // An index whose whole variance came from one group is not known at all.
     if (!std::isfinite(reach)) reach = std::max(1.0, std::abs(whole[i]));
     (i % 2 == 0 ? indices.first : indices.total)[i / 2] = {whole[i], whole[i] - reach,

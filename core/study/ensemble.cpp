@@ -1,6 +1,7 @@
 #include "core/study/ensemble.hpp"
 
 #include <fmt/core.h>
+#include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
@@ -218,13 +219,13 @@ class Ensemble final : public StudyRunner {
     arrays_.take_tallies(batch, result);
     arrays_.take_sketches(result);
     const std::size_t count = batch.instances();
-    for (std::size_t i = 0; i < distributions_.size(); ++i) {
-      if (result.bins.empty()) {
+    if (result.bins.empty()) {
+      // A GPU waits for this, and its first batch is large.
+      tbb::parallel_for(std::size_t{0}, distributions_.size(), [&](std::size_t i) {
         distributions_[i].add(result.scalars.subspan(i * count, count));
-      } else {
-        distributions_[i].add(result.bins[i]);
-      }
+      });
     }
+    for (std::size_t i = 0; i < result.bins.size(); ++i) distributions_[i].add(result.bins[i]);
     const std::size_t columns = result.moments.size() / batch.blocks.size();
     for (std::size_t i = 0; i < batch.blocks.size(); ++i) {
       tree_.add(batch.blocks[i], result.moments.subspan(i * columns, columns));

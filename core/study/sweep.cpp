@@ -41,10 +41,13 @@ class Sweep final : public StudyRunner {
   }
 
   void run(Evaluator& evaluator, ResultWriter* file) override {
+    const std::vector<std::string> unscored = arrays_.tallies_left_out(*first_plan_);
     for (const SweepDesign::Stretch& stretch : design_.stretches()) {
-      if (stretch.first + stretch.count <= round_start_) continue;
+      if (stretch.first < round_start_) continue;
+      const bool planned = stretch.first == 0 && unscored.empty();
       run_stretch(evaluator, file, stretch,
-                  stretch.first == 0 ? first_plan_ : design_.plan_at(stretch.first));
+                  planned ? first_plan_ : design_.plan_at(stretch.first, unscored));
+      round_start_ = stretch.first + stretch.count;
     }
   }
 
@@ -123,31 +126,26 @@ class Sweep final : public StudyRunner {
       design_.values_at(point, factors);
     };
     const bool arrays = arrays_.keeps(plan->arrays);
-    const bool tallies = arrays_.keeps(plan->tallies);
     PointMeans means(plan, design_.cells_in(*plan), values,
                      {.replicas = size_, .arrays = arrays, .errors = true}, point_tree_);
     std::vector<PointColumn*> columns;
     for (const Output* output : shown_scalars(*plan)) {
       columns.push_back(find_named(table_->outputs, output->name));
     }
-    // A device holds the tallies of one point at a time.
-    const std::uint64_t step = tallies ? 1 : stretch.count;
-    for (; round_start_ < stretch.first + stretch.count; round_start_ += step) {
-      Round round = means.round(round_start_, step);
-      round.name = 1 + round_start_;
-      round.tallies = tallies;
-      if (file != nullptr) rows_.ask_for(round);
-      round.commit = [&](const Batch& batch, const BatchResult& result) {
-        if (file != nullptr) rows_.append(*file, *plan, values, batch, result);
-        failures_.add(batch, result);
-        arrays_.take_tallies(*plan, round_start_, result);
-        means.add(batch, result, [&](const PointFigures& figures) {
-          if (arrays) arrays_.take_arrays(*plan, figures);
-          take(figures, columns);
-        });
-      };
-      evaluator.evaluate(round);
-    }
+    Round round = means.round(stretch.first, stretch.count);
+    round.name = 1 + stretch.first;
+    round.tallies = arrays_.keeps(plan->tallies);
+    if (file != nullptr) rows_.ask_for(round);
+    round.commit = [&](const Batch& batch, const BatchResult& result) {
+      if (file != nullptr) rows_.append(*file, *plan, values, batch, result);
+      failures_.add(batch, result);
+      arrays_.take_tallies(*plan, batch, result);
+      means.add(batch, result, [&](const PointFigures& figures) {
+        if (arrays) arrays_.take_arrays(*plan, figures);
+        take(figures, columns);
+      });
+    };
+    evaluator.evaluate(round);
   }
 
   void take(const PointFigures& figures, const std::vector<PointColumn*>& columns) {

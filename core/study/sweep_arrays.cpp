@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/stats/point_arrays.hpp"
 
 namespace throng {
 
@@ -58,6 +57,15 @@ std::uint64_t SweepArrays::cells() const {
   return cells;
 }
 
+std::vector<std::string> SweepArrays::tallies_left_out(const Plan& plan) const {
+  std::vector<std::string> names;
+  if (!keeps(plan.tallies)) return names;
+  for (const Output& tally : plan.tallies) {
+    if (!tally.hidden && find_named(kept_, tally.name) == nullptr) names.push_back(tally.name);
+  }
+  return names;
+}
+
 void SweepArrays::take_arrays(const Plan& plan, const PointFigures& figures) {
   for (Kept& kept : kept_) {
     const Output* output = find_named(plan.arrays, kept.name);
@@ -76,15 +84,22 @@ void SweepArrays::take_arrays(const Plan& plan, const PointFigures& figures) {
   }
 }
 
-void SweepArrays::take_tallies(const Plan& plan, std::uint64_t point, const BatchResult& result) {
-  for (const auto& tally : tallies_of(plan, result)) {
-    Kept* kept = find_named(kept_, tally->name);
-    if (kept == nullptr || tally->mean.size() != kept->output.cells) continue;
-    const std::size_t first = point * kept->output.cells;
-    std::ranges::copy(tally->mean, &kept->figures.mean[first]);
-    std::ranges::copy(tally->error, &kept->figures.error[first]);
-    if (!kept->figures.observed.empty()) {
-      std::ranges::copy(tally->observed, &kept->figures.observed[first]);
+void SweepArrays::take_tallies(const Plan& plan, const Batch& batch, const BatchResult& result) {
+  const TallyLayout& layout = plan.program->tallies;
+  for (std::size_t i = 0; i < plan.tallies.size() && !result.tally_mean.empty(); ++i) {
+    const Output& output = plan.tallies[i];
+    Kept* kept = find_named(kept_, output.name);
+    if (kept == nullptr || output.cells != kept->output.cells) continue;
+    const double worth = layout.worth(i);
+    for (std::size_t point = 0; point < batch.points; ++point) {
+      const std::size_t from = point * layout.cells + output.first;
+      const std::size_t to = (batch.shape.first_point + point) * output.cells;
+      for (std::size_t cell = 0; cell < output.cells; ++cell) {
+        kept->figures.mean[to + cell] = result.tally_mean[from + cell] * worth;
+        kept->figures.error[to + cell] = result.tally_error[from + cell] * worth;
+      }
+      if (!kept->figures.observed.empty())
+        std::ranges::copy(output.observed, &kept->figures.observed[to]);
     }
     kept->shown.reset();
   }

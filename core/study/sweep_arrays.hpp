@@ -20,9 +20,11 @@ class SweepArrays {
 
   [[nodiscard]] bool keeps(const std::vector<Output>& outputs) const;
   [[nodiscard]] std::uint64_t cells() const;
+  /// Those that the model would score in vain beside the ones that are kept.
+  [[nodiscard]] std::vector<std::string> tallies_left_out(const Plan& plan) const;
 
   void take_arrays(const Plan& plan, const PointFigures& figures);
-  void take_tallies(const Plan& plan, std::uint64_t point, const BatchResult& result);
+  void take_tallies(const Plan& plan, const Batch& batch, const BatchResult& result);
 
   /// Sets the arrays, and warns of those that are left out.
   void summarise(Result& result) const;

@@ -19,7 +19,8 @@ constexpr std::uint64_t points_file_bytes_limit = 200'000'000;
 constexpr std::size_t stretches_limit = 4096;
 
 /// Unlike `Experiment::assign`, it leaves the assignments to the elements.
-void override(Experiment& experiment, const std::string& name, Value value, const Place& place) {
+void replace_value(Experiment& experiment, const std::string& name, Value value,
+                   const Place& place) {
   if (Assignment* given = find_named(experiment.parameters, name)) {
     given->value = std::move(value);
   } else {
@@ -40,12 +41,9 @@ bool holds_remarks(const Table& table, std::size_t column, const Manifest& manif
     words.insert(words.end(), spec.choices.begin(), spec.choices.end());
   }
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    const std::string& cell = table.text(row, column);
-    if (parse_number(cell, '.') || parse_number(cell, ',') || std::ranges::count(words, cell) > 0) {
-      return false;
-    }
+    if (std::ranges::count(words, table.text(row, column)) > 0) return false;
   }
-  return true;
+  return !holds_numbers(table, column);
 }
 
 /// The parameter of each column, or null for remarks. A name that is spelt exactly has the first
@@ -190,7 +188,7 @@ void SweepDesign::read_table() {
     }
     if (needs_plan(factor)) continue;
     const auto [low, high] = std::ranges::minmax(factor.values);
-    override(experiment_, factor.name, Steps{.values = {low, high}}, table.place);
+    replace_value(experiment_, factor.name, Steps{.values = {low, high}}, table.place);
   }
 }
 
@@ -237,15 +235,18 @@ std::string SweepDesign::describe(std::uint64_t point) const {
   return fmt::format("{}{}", fmt::join(parts, ", "), factors_.size() > most_named ? ", …" : "");
 }
 
-std::shared_ptr<const Plan> SweepDesign::plan_at(std::uint64_t point) const {
+std::shared_ptr<const Plan> SweepDesign::plan_at(std::uint64_t point,
+                                                 const std::vector<std::string>& omitted) const {
   Experiment experiment = experiment_;
+  experiment.study.omitted = omitted;
   std::vector<double> values(factors_.size());
   values_at(point, values);
-  bool changed = experiment.study.design == Design::table;
+  bool changed = experiment.study.design == Design::table || !omitted.empty();
   for (std::size_t i = 0; i < factors_.size(); ++i) {
     if (!needs_plan(factors_[i])) continue;
-    override(experiment, factors_[i].name, value_of(factors_[i], spec_of(factors_[i]), values[i]),
-             experiment.place_of("study.points"));
+    replace_value(experiment, factors_[i].name,
+                  value_of(factors_[i], spec_of(factors_[i]), values[i]),
+                  experiment.place_of("study.points"));
     changed = true;
   }
   try {

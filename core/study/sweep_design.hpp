@@ -24,8 +24,9 @@ class SweepDesign {
   void values_at(std::uint64_t point, std::span<double> values) const;
   /// "density = 0.3, solver = rk4".
   [[nodiscard]] std::string describe(std::uint64_t point) const;
-  /// Runs the host part, and throws its Refusal.
-  [[nodiscard]] std::shared_ptr<const Plan> plan_at(std::uint64_t point) const;
+  /// Runs the host part, and throws its Refusal. `omitted` is as `Study::omitted`.
+  [[nodiscard]] std::shared_ptr<const Plan> plan_at(
+      std::uint64_t point, const std::vector<std::string>& omitted = {}) const;
   [[nodiscard]] FactorCells cells_in(const Plan& plan) const;
   /// Refuses a sweep whose table, at so many doubles a point, would be too large.
   void check_memory(std::size_t columns) const;

@@ -288,6 +288,7 @@ class FitTest : public QObject {
     started->cancel();
     const auto part = started->wait();
     QCOMPARE(part->status, Status::cancelled);
+    QVERIFY(part->unfinished);
     QCOMPARE(part->fit.parameters.size(), 41U);
     QVERIFY(part->fit.searched > 0 && std::isnan(part->fit.objective));
     QVERIFY(!part->converged && !part->fit.fits.empty());

@@ -36,7 +36,10 @@ class Format1Test : public QObject {
 
  private Q_SLOTS:
   /// A file's contents list every field, so whatever reading drops is missing from a copy's.
-  void a_result_opens_whole_data() { add_kinds_of_study(); }
+  void a_result_opens_whole_data() {
+    add_kinds_of_study();
+    for (const char* kind : {"bands", "merged"}) QTest::newRow(kind) << kind;
+  }
   void a_result_opens_whole() {
     QFETCH(QString, kind);
     const fs::path old_file = fixture(kind.toStdString() + ".h5");
@@ -99,6 +102,16 @@ class Format1Test : public QObject {
     THRONG_COMPARE_NEAR(result.fit.parameters.at(0).value, 1.5, 1e-5);
     THRONG_COMPARE_NEAR(result.fit.parameters.at(1).error, 0.0098, 5e-5);
     QCOMPARE(array(result, "left").observed.at(0), 5);
+  }
+
+  /// x is exp(-rate), with a rate from 1 to 2.
+  void the_bands_have_their_values() {
+    for (const auto& [file, instances] : {std::pair("bands.h5", 200U), {"merged.h5", 400U}}) {
+      const Result result = read_result(fixture(file));
+      QCOMPARE(result.instances, instances);
+      const std::vector<double>& quantiles = array(result, "course").quantiles;
+      THRONG_COMPARE_NEAR(quantiles.at(quantiles.size() / 2 + 1), std::exp(-1.5), 0.01);
+    }
   }
 
   /// The model beside them is as a user wrote it then.

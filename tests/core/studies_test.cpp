@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <set>
 #include <sstream>
 
@@ -130,6 +131,39 @@ class StudiesTest : public QObject {
     walk.study.size = 5;
     THRONG_VERIFY_CONTAINS(run(walk)->warnings.at(0),
                            "4 of 4 points, first at lanes = 1, mean_steps = 2: Too few");
+  }
+
+  /// A batch of 37 has several whole points of 10, and only part of a point of 50.
+  void every_point_has_its_own_tally_data() { add_devices_and_precisions(); }
+  void every_point_has_its_own_tally() {
+    THRONG_SKIP_ROW_WITHOUT_DEVICE();
+    for (const char* size : {"size = 10", "size = 50"}) {
+      Experiment walk = sweep_of("walk", "mean_steps = { from = 1, to = 1.1, steps = 200 }", size);
+      use_row(walk);
+      const auto result = checked_run(walk);
+      const std::vector<double>& visits = array(*result, "visits").mean;
+      // No walk here outlasts the 8 sites, and the host part counts each visit twice.
+      for (std::size_t point = 0; point < 200; ++point) {
+        THRONG_COMPARE_NEAR(std::reduce(&visits[8 * point], &visits[8 * point] + 8),
+                            2 * at(*result, "steps", point).mean, 1e-6);
+      }
+    }
+  }
+
+  void a_tally_that_is_left_out_changes_no_other() {
+    const auto swept = [](int steps) {
+      return run(experiment_of(fmt::format(
+          "model = 'transport'\ndevice = 'cpu'\n[parameters]\ngrid = 100\nmus = 0.01\n"
+          "mua = {{ from = 0.01, to = 0.02, steps = {} }}\n[study]\nkind = 'sweep'\nsize = 100",
+          steps)));
+    };
+    const auto few = swept(2);
+    const auto many = swept(9);
+    QCOMPARE(array(*few, "fluence").mean.size(), 2'000'000U);
+    THRONG_VERIFY_CONTAINS(many->warnings.back(), "over all its points: fluence.");
+    const std::vector<double>& first = array(*few, "escaped_by").mean;
+    QVERIFY(std::ranges::equal(std::span(first).first(first.size() / 2),
+                               std::span(array(*many, "escaped_by").mean).first(first.size() / 2)));
   }
 
   void designs_fill_every_slice() {

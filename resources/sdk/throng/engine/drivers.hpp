@@ -42,32 +42,40 @@ THRONG_INLINE void note_instance(const FullLaunch& launch, u32 index, void* shar
 struct Cursor {
   u32 index;
   u32 parameter_row;
-  u64 replica;
+  /// Counted from the batch's first.
+  u32 replica;
+  u32 tally_row;
   float progress;
   Random random;
 };
 
 THRONG_INLINE Cursor begin_instance(const FullLaunch& launch, u32 index) {
   const BatchShape& batch = launch.batch;
-  return {index, launch.drawn ? index : batch.point_of(index), batch.replica_of(index), 0,
+  const u32 point = batch.point_of(index);
+  const u32 copy = u32(batch.replica_of(index)) & (launch.tally_copies - 1);
+  return {index,
+          launch.drawn ? index : point,
+          index - point * batch.replicas,
+          copy * launch.tally_points + point,
+          0,
           Random(batch.seed, batch.stream_of(index))};
 }
 
 THRONG_INLINE Instance instance_at(const FullLaunch& launch, Cursor& cursor, void* shared,
                                    u32 slot = 0) {
-  const u32 copy = u32(cursor.replica) & (launch.tally_copies - 1);
+  const u64 replica = launch.batch.first_replica + cursor.replica;
   return {static_cast<const Parameters*>(launch.parameters)[cursor.parameter_row],
           launch.tables,
           static_cast<Outputs*>(launch.outputs)[cursor.index],
           cursor.random,
           *static_cast<::Shared*>(shared),
           *scratch_of(launch, slot),
-          Tallies(launch.tallies != nullptr, launch.tallies + u64(copy) * launch.tally_cells,
-                  launch.tally_quanta),
+          Tallies(launch.tallies != nullptr,
+                  launch.tallies + u64(cursor.tally_row) * launch.tally_cells, launch.tally_quanta),
           Team{},
-          cursor.replica,
+          replica,
           launch.wants_arrays != 0,
-          launch.wants_arrays && cursor.replica < launch.sampled_end,
+          launch.wants_arrays && replica < launch.sampled_end,
           cursor.progress,
           launch.workspace + cursor.index * launch.workspace_bytes,
           launch.status + cursor.index};

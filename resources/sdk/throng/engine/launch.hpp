@@ -80,10 +80,11 @@ struct ModelLaunch {
   /// One `Scratch` for each `scratch_teams` slots.
   u8* scratch;
 
-  /// Null where they are not wanted. A replica adds to copy `replica % tally_copies`.
+  /// [copy][point][cell], or null. A replica adds to copy `replica % tally_copies`.
   u64* tallies;
   u32 tally_cells;
   u32 tally_copies;
+  u32 tally_points;
   double tally_quanta[most_tallies];
 
   // Steps. Launches take turns over the slots when there are more than the device runs at once.

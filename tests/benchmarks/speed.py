@@ -6,6 +6,7 @@
 
 import argparse
 import re
+import sys
 import tempfile
 from pathlib import Path
 
@@ -18,11 +19,13 @@ def main() -> None:
     option = parser.add_argument
     option("table", choices=["targets", "survey"])
     option("--only", default="", metavar="REGEX", help="picks rows by name")
-    option("--skip", default="^fit", metavar="REGEX", help="the default leaves out 2 min of fits")
+    option("--skip", default="", metavar="REGEX", help="leaves rows out: ^fit saves 2 min")
     option("--list", action="store_true", help="names the rows, and measures nothing")
     option("--throng", type=Path, default=ROOT / "build/bin/throng")
     option("--device", default="gpu")
     option("--circuits", type=Path, metavar="FOLDER", help="holds flyOpt's input files")
+    option("--printscore", type=Path, metavar="PROGRAM", help="flyOpt's, as a peer")
+    option("--respy", default=sys.executable, metavar="PYTHON", help="one that has respy")
     option("--scale", type=float, default=1, help="multiplies sizes that suit an H100")
     args = parser.parse_args()
 
@@ -31,7 +34,15 @@ def main() -> None:
 
     table = targets if args.table == "targets" else survey
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(args.throng, args.device, args.circuits, args.scale, Path(folder))
+        bench = Bench(
+            args.throng,
+            args.device,
+            args.circuits,
+            args.scale,
+            Path(folder),
+            args.printscore,
+            args.respy,
+        )
         if args.list:
             print(*filter(wanted, table.names(bench)), sep="\n")
             return

@@ -22,3 +22,4 @@ class Card:
         yield "The card's limit, FLOP/s, single", figure(self.peer.best("single"))
         yield "The same, double", figure(self.peer.best("double"))
         yield "Scattered atomic sums/s, in its cache", figure(self.peer.best("atomics"))
+        yield "The same, over 512 MB", figure(self.peer.best("uncached_atomics"))

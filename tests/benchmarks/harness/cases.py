@@ -102,7 +102,7 @@ def experiment(subject: Subject, kind: str, large: bool) -> str:
 
 LIQUID = EXAMPLES / "lennard-jones.toml"
 BRIEF = sets(melting=10, equilibration=10, sweeps=30)
-ODD_INPUTS: dict[str, tuple[Path | str, list[str]]] = {
+ODD_INPUTS: dict[str, tuple[Path, list[str]]] = {
     "37-particles": (LIQUID, [*BRIEF, *sets(count=37, cutoff=1.8), "--size=200000"]),
     "4000-particles": (LIQUID, [*BRIEF, *sets(count=4000), "--size=264"]),
     "vapour": (LIQUID, [*BRIEF, *sets(density=0.009), "--size=8192"]),
@@ -114,7 +114,6 @@ ODD_INPUTS: dict[str, tuple[Path | str, list[str]]] = {
     "400-cubed": (BENCHMARKS / "head.toml", ["--size=1e7"]),
     "kobayashi": (EXAMPLES / "kobayashi.toml", ["--size=1e8"]),
     "kw97": (EXAMPLES / "kw97.toml", ["--size=80"]),
-    "sweep-without-map": (experiment(SUBJECTS["transport"], "sweep", True), sets(arrays="false")),
 }
 
 STUDY_CASES = [

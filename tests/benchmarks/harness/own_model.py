@@ -1,14 +1,13 @@
 """A user's own model in C++: its speed, and the wait after an edit."""
 
 import csv
-import os
 import shutil
 import uuid
 from functools import partial
 from pathlib import Path
 
 from .card import Card
-from .programs import BENCHMARKS, Bench, Peer, finish, sets
+from .programs import BENCHMARKS, CORES, Bench, Peer, finish, sets
 from .rows import Row, compared, figure, verdict
 
 # Operations in one run, with a multiply-add as two.
@@ -40,7 +39,7 @@ def plate(bench: Bench) -> Row:
     whole = bench.run(file, bench.size(50_000), "-o", results[0])
     sample = bench.run(file, bench.size(2000), "-o", results[1], device="cpu")
     work = f"{whole.result['instances']:,} plates of 5 MB in {whole.seconds:.1f} s, plates/s"
-    yield compared(work, whole.rate, f"{len(os.sched_getaffinity(0))} cores", lambda: sample.rate)
+    yield compared(work, whole.rate, f"{CORES} cores", lambda: sample.rate)
     pairs = zip(*(column(bench, result, "energy") for result in results), strict=False)
     gap = max(abs(ours / theirs - 1) for ours, theirs in pairs)
     work = f"Their largest difference from the CPU's first {sample.result['instances']:,}"

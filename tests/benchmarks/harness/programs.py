@@ -13,6 +13,7 @@ from typing import Any
 BENCHMARKS = Path(__file__).resolve().parents[1]
 ROOT = BENCHMARKS.parents[1]
 EXAMPLES = ROOT / "resources/examples"
+CORES = len(os.sched_getaffinity(0))
 
 
 class Absent(Exception):
@@ -76,6 +77,8 @@ class Bench:
     circuits: Path | None
     scale: float
     folder: Path
+    printscore: Path | None
+    respy: str
 
     def run(self, experiment: Path, *options: object, device: str = "") -> Finished:
         device = device or self.device
@@ -111,20 +114,23 @@ class Peer:
             **os.environ,
         }
         self.messages = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
-        self.process = subprocess.Popen(
-            list(map(str, command)),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self.messages,
-            env=environment,
-            text=True,
-            errors="replace",
-        )
+        try:
+            self.process = subprocess.Popen(
+                list(map(str, command)),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self.messages,
+                env=environment,
+                text=True,
+                errors="replace",
+            )
+        except OSError as error:
+            raise Absent(str(error)) from error
         self.said: list[str] = []
 
     @classmethod
-    def python(cls, name: str, *arguments: object) -> "Peer":
-        return cls(sys.executable, BENCHMARKS / "peers" / name, *arguments)
+    def python(cls, name: str, *arguments: object, python: str = sys.executable) -> "Peer":
+        return cls(python, BENCHMARKS / "peers" / name, *arguments)
 
     @classmethod
     def compiled(cls, compiler: str, name: str, folder: Path, *arguments: str) -> "Peer":

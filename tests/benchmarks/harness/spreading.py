@@ -1,11 +1,8 @@
 """What checkpoints, ranks and their messages cost."""
 
-import os
-
-from .programs import EXAMPLES, Bench, finish, sets
+from .programs import CORES, EXAMPLES, Bench, finish, sets
 from .rows import Row, compared, figure, verdict
 
-CORES = len(os.sched_getaffinity(0))
 MPIRUN = ("mpirun", "--allow-run-as-root", "--use-hwthread-cpus", "--bind-to", "none", "-n", CORES)
 CIRCUITS = EXAMPLES / "gene-circuit-robustness.toml"
 # A GPU's launch lasts 50 ms, and is one message each way.

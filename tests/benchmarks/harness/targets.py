@@ -1,34 +1,21 @@
 """The rows that have a target: Throng beside the fastest peer on the same work."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 
-from . import equations, own_model, spreading, transport, window
+from . import cpu, equations, own_model, spreading, transport, window
 from .card import Card
-from .programs import BENCHMARKS, EXAMPLES, Bench, Peer, sets
+from .programs import BENCHMARKS, CORES, EXAMPLES, Bench, Peer, sets
 from .rows import Row, compared, figure, measured, print_lines, share, verdict
+from .workloads import CIRCUIT, LIQUID, SEARCH_BOX, SOLVES, liquid
 
 TITLES = ("Work", "Throng", "Peer", "Ratio", "Target", "Share of the limit")
 DTYPES = {"single": "float32", "double": "float64"}
-CIRCUIT = "dm_hkgn53_sss"
-SEARCH_BOX = BENCHMARKS / "gene-circuit-search-box.toml"
-SOLVES = BENCHMARKS / "dynamic_choice.toml"
-LIQUID = EXAMPLES / "lennard-jones.toml"
-VECTORISER = "g++ -std=c++20 -O3 -march=native -mprefer-vector-width=512 -ffast-math"
 
 # Operations in the plain statement of each problem, with a multiply-add as two.
 SCORE_FLOP = 6.2e6
 MOVE_FLOP = 20e3
 SOLVE_FLOP = 0.82e9
-
-
-def liquid(sweeps: int) -> tuple[list[str], int]:
-    """Options for the peer's work, which measures the pairs once, and the moves of one replica."""
-    # Enough to melt the lattice and tune the step, so that 40% of moves are accepted throughout.
-    settling = 50
-    options = sets(melting=settling, equilibration=settling, sweeps=sweeps, measure_every=sweeps)
-    return options, 500 * (sweeps + 2 * settling)
 
 
 def gene_circuit(bench: Bench, card: Card, precision: str) -> Row:
@@ -70,48 +57,15 @@ def dynamic_choice(bench: Bench, card: Card, precision: str) -> Row:
     yield compared(f"KW94, solves/s, {precision}", rate, "JAX", theirs, target, limit)
 
 
-def on_cpu(bench: Bench, model: str) -> Row:
-    options, each = liquid(3900) if model == "lennard-jones" else ([], 1)
-    file, size, work = {
-        "gene-circuit": (SEARCH_BOX, 5000, "Gene circuit, scores/s"),
-        "lennard-jones": (LIQUID, 1, "Lennard-Jones, moves/s"),
-        "kw94": (SOLVES, 80, "KW94, solves/s"),
-    }[model]
-    options += ["--precision", "double"]
-    if model == "gene-circuit":
-        options += ["--data", f"circuit={bench.circuit(CIRCUIT)}"]
-    threads = len(os.sched_getaffinity(0))
-    alone, together = f"--size={size}", f"--size={size * threads}"
-    bench.compile(file, *options, alone, device="cpu:1")
-    bench.compile(file, *options, together, device="cpu")
-    peer = None
-    if model != "gene-circuit":
-        peer = Peer.compiled(VECTORISER, "vector_loops.cpp", bench.folder, model, str(threads))
-        peer.await_ready()
-    yield None
-    rate = bench.run(file, *options, alone, device="cpu:1").rate * each
-    work += ", double, one CPU thread"
-    if peer:
-        yield compared(work, rate, "A vector loop", partial(peer.best, "one_thread"), 1)
-    else:
-        yield work, figure(rate)
-    rate_of_all = bench.run(file, *options, together, device="cpu").rate * each
-    work = f"The same, {threads} threads"
-    yield compared(work, rate_of_all, "One thread", lambda: rate, threads * 14 / 16)
-    if peer:
-        work = f"The vector loop, {threads} threads that share nothing"
-        yield compared(
-            work, peer.best("all_threads"), "One thread", partial(peer.best, "one_thread")
-        )
-
-
 def busy(bench: Bench) -> Row:
-    options = ["-o", bench.folder / "busy.h5", "--force", "--rows=1e6", bench.size(1e7)]
-    bench.compile(EXAMPLES / "gene-circuit-robustness.toml", *options)
+    file, result = EXAMPLES / "gene-circuit-robustness.toml", bench.folder / "busy.h5"
+    # At this step, an H100 gives about 200 MB of rows a second.
+    options = [*sets(step=0.035), "-o", result, "--force", bench.size(5.5e6)]
+    bench.compile(file, *options)
     yield None
-    seconds = bench.run(EXAMPLES / "gene-circuit-robustness.toml", *options).result["seconds"]
-    part = seconds["kernel"] / seconds["wall"]
-    work = f"In the model's kernel, over a run of {seconds['wall']:.1f} s with a file"
+    seconds = bench.run(file, *options).result["seconds"]
+    part, pace = seconds["kernel"] / seconds["wall"], result.stat().st_size / seconds["wall"]
+    work = f"In the model's kernel, over {seconds['wall']:.1f} s that write {pace / 1e6:.0f} MB/s"
     yield work, share(part), "", "", verdict("95%", part >= 0.95)
 
 
@@ -136,9 +90,7 @@ def rows(bench: Bench) -> dict[str, Row]:
     found |= {f"kw94-{precision}": dynamic_choice(bench, card, precision) for precision in DTYPES}
     found |= own_model.rows(bench, card) | equations.rows(bench, card) | window.rows(bench)
     found |= {"busy": busy(bench), "trivial": trivial(bench)} | spreading.rows(bench)
-    for model in "gene-circuit", "lennard-jones", "kw94":
-        found[f"cpu-{model}"] = on_cpu(bench, model)
-    return found
+    return found | cpu.rows(bench)
 
 
 def names(bench: Bench) -> list[str]:
@@ -147,4 +99,4 @@ def names(bench: Bench) -> list[str]:
 
 def measure(bench: Bench, wanted: Callable[[str], bool]) -> None:
     chosen = {name: row for name, row in rows(bench).items() if name == "limits" or wanted(name)}
-    print_lines(TITLES, measured(chosen, len(os.sched_getaffinity(0))))
+    print_lines(TITLES, measured(chosen, CORES))

@@ -36,36 +36,13 @@ jax.config.update("jax_enable_x64", True)
 T, S0, SMAX, STATES = 40, 10, 20, 163_410
 EXPECTED_500 = 358693.105029  # data set one, 500 portable draws, seed 1
 
-# Data set one. Wage rows: constant, schooling, x1, x2, x1^2, x2^2.
-THETA = np.array(
+# Data set one. A wage has a constant, and terms in schooling, x1, x2, x1^2 and x2^2.
+THETA = np.concatenate(
     [
-        9.21,
-        0.038,
-        0.033,
-        0.0,
-        -0.0005,
-        0.0,
-        8.48,
-        0.070,
-        0.022,
-        0.067,
-        -0.0005,
-        -0.001,
-        0.0,
-        0.0,
-        -4000.0,
-        17750.0,
-        0.95,  # school, college, re-entry, home, discount
-        0.2,
-        0.0,
-        0.25,
-        0.0,
-        0.0,
-        1500.0,
-        0.0,
-        0.0,
-        0.0,
-        1500.0,  # Cholesky factor by rows
+        [9.21, 0.038, 0.033, 0, -0.0005, 0],
+        [8.48, 0.070, 0.022, 0.067, -0.0005, -0.001],
+        [0, 0, -4000, 17750, 0.95],  # school, college, re-entry, home, discount
+        [0.2, 0, 0.25, 0, 0, 1500, 0, 0, 0, 1500],  # Cholesky factor by rows
     ]
 )
 

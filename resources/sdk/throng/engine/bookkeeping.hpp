@@ -33,24 +33,34 @@ THRONG_INLINE void draw_parameter(const DrawLaunch& launch, u32 index, u32 cell)
   }
 }
 
+/// One fixed cell of every second instance from `index` on, so that a warp writes whole rows.
+THRONG_INLINE void copy_parameter(const DrawLaunch& launch, u32 index, u32 end, u32 cell) {
+  while (index < end) {
+    const u32 point = launch.batch.point_of(index);
+    const real value = static_cast<const real*>(launch.point_rows)[point * launch.cells + cell];
+    const u32 point_end = math::min(end, (point + 1) * launch.batch.replicas);
+    for (; index < point_end; index += draw_tile / draw_run) {
+      static_cast<real*>(launch.instance_rows)[index * launch.cells + cell] = value;
+    }
+  }
+}
+
 /// Item [tile][run of cells][lane]. A warp draws one cell for a whole tile of instances, so that no
-/// lane waits for another's draw, and it copies the fixed cells in the order of memory.
+/// lane waits for another's draw.
 THRONG_INLINE void fill_parameters(const DrawLaunch& launch, u32 item, void* /*shared*/) {
   const u32 lane = item % draw_tile;
   const u32 runs = (launch.cells + draw_run - 1) / draw_run;
   const u32 first_index = item / draw_tile / runs * draw_tile;
+  const u32 end_index = math::min(first_index + draw_tile, launch.instances);
   const u32 first_cell = item / draw_tile % runs * draw_run;
-  for (u32 cell = first_cell; cell < math::min(first_cell + draw_run, launch.cells); ++cell) {
-    if (launch.draws[cell].law != Law::fixed && first_index + lane < launch.instances) {
-      draw_parameter(launch, first_index + lane, cell);
-    }
-    const u32 place = cell * draw_tile + lane;
-    const u32 index = first_index + place / launch.cells;
-    const u32 copied = place % launch.cells;
-    if (index >= launch.instances || launch.draws[copied].law != Law::fixed) continue;
-    static_cast<real*>(launch.instance_rows)[index * launch.cells + copied] =
-        static_cast<const real*>(
-            launch.point_rows)[launch.batch.point_of(index) * launch.cells + copied];
+  const u32 end_cell = math::min(first_cell + draw_run, launch.cells);
+  const u32 copied = first_cell + lane % draw_run;
+  if (copied < end_cell && launch.draws[copied].law == Law::fixed) {
+    copy_parameter(launch, first_index + lane / draw_run, end_index, copied);
+  }
+  if (first_index + lane >= end_index) return;
+  for (u32 cell = first_cell; cell < end_cell; ++cell) {
+    if (launch.draws[cell].law != Law::fixed) draw_parameter(launch, first_index + lane, cell);
   }
 }
 
@@ -94,13 +104,30 @@ THRONG_INLINE Moments fold_nodes(u32 first, u32 count, Load load) {
   }
 }
 
+/// Each lane of a warp reads a cache line of its own, so the number of reads sets the speed.
+THRONG_INLINE void load_leaves(const double* values, u32 count, double (&leaves)[fold_radix]) {
+  struct alignas(16) Pair {
+    double left, right;
+  };
+  if (count < fold_radix || reinterpret_cast<u64>(values) % sizeof(Pair) != 0) {
+    THRONG_UNROLL
+    for (u32 k = 0; k < fold_radix; ++k) leaves[k] = values[k < count ? k : 0];
+    return;
+  }
+  THRONG_UNROLL
+  for (u32 k = 0; k < fold_radix; k += 2) {
+    const Pair pair = *reinterpret_cast<const Pair*>(values + k);
+    leaves[k] = pair.left;
+    leaves[k + 1] = pair.right;
+  }
+}
+
 /// One column over `count` instances. A value that is not finite is left out.
 THRONG_INLINE Moments fold_instances(const FoldLaunch& launch, u32 first, u32 count, u32 column) {
   double leaves[fold_radix];
   if (column < launch.scalars) {
     const double* values = launch.scalar_columns + u64(column) * launch.instances + first;
-    THRONG_UNROLL
-    for (u32 k = 0; k < fold_radix; ++k) leaves[k] = values[k < count ? k : 0];
+    load_leaves(values, count, leaves);
   } else {
     const u8* cell =
         launch.outputs + launch.scalars * sizeof(double) + (column - launch.scalars) * sizeof(real);
@@ -166,18 +193,37 @@ THRONG_INLINE void bin_values(const BinLaunch& launch, u32 item, void* shared) {
   team.sync();
   u64 largest = 0;
   u64 smallest_complement = 0;
-  team.each_adding(int(math::min(bin_run, launch.instances - first)), [&](int i) {
-    const double value = launch.columns[u64(scalar) * launch.instances + first + i];
+  u64 last_bits = ~0ULL;
+  u32 node = 0;
+  const auto count = [&](double value) {
     if (value != value) return;
-    const u64 key = ordered_key(bit_cast<u64>(value));
-    u32 node = 1;
-    THRONG_UNROLL
-    for (u32 width = 1; width < bin_count; width *= 2) {
-      node = 2 * node + u32(memory.edges[node] <= key);
+    // An output such as a detector's reading is mostly 0, and needs no search then.
+    if (bit_cast<u64>(value) != last_bits) {
+      last_bits = bit_cast<u64>(value);
+      const u64 key = ordered_key(last_bits);
+      node = 1;
+      THRONG_UNROLL
+      for (u32 width = 1; width < bin_count; width *= 2) {
+        node = 2 * node + u32(memory.edges[node] <= key);
+      }
+      largest = math::max(largest, key);
+      smallest_complement = math::max(smallest_complement, ~key);
     }
     team_add(memory.counts[node - bin_count], 1U);
-    largest = math::max(largest, key);
-    smallest_complement = math::max(smallest_complement, ~key);
+  };
+  // A lane asks for several values before it waits for one.
+  constexpr u32 reads = 4;
+  const double* column = launch.columns + u64(scalar) * launch.instances + first;
+  const u32 size = math::min(bin_run, launch.instances - first);
+  const u32 stride = (size + reads - 1) / reads;
+  team.each_adding(int(stride), [&](u32 i) {
+    double values[reads];
+    THRONG_UNROLL
+    for (u32 k = 0; k < reads; ++k) {
+      values[k] = i + k * stride < size ? column[i + k * stride] : math::not_a_number();
+    }
+    THRONG_UNROLL
+    for (u32 k = 0; k < reads; ++k) count(values[k]);
   });
   team.sync();
   Bins& bins = launch.bins[scalar];

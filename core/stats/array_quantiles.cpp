@@ -1,5 +1,7 @@
 #include "core/stats/array_quantiles.hpp"
 
+#include <oneapi/tbb/parallel_for.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -15,6 +17,16 @@ namespace {
 using engine::CellExtent;
 using engine::SketchScale;
 using ExtentWords = std::array<u64, sizeof(CellExtent) / sizeof(u64)>;
+
+/// A long time course has millions of bins, and a GPU waits while the host goes through them.
+template <class Work>
+void each_cell(std::size_t cells, const Work& work) {
+  using Range = tbb::blocked_range<std::size_t>;
+  constexpr std::size_t cells_a_thread = 128;
+  tbb::parallel_for(Range(0, cells, cells_a_thread), [&](const Range& part) {
+    for (std::size_t cell = part.begin(); cell < part.end(); ++cell) work(cell);
+  });
+}
 
 /// Adds counts to those of a scale that is no finer.
 template <class Count>
@@ -178,8 +190,8 @@ void ArrayQuantiles::add_to_cell(std::size_t cell, const CellExtent& extent, con
 }
 
 void ArrayQuantiles::add(std::span<const CellExtent> extents, std::span<const u32> counts) {
-  for (std::size_t cell = 0; cell < extents.size(); ++cell)
-    add_to_cell(cell, extents[cell], &counts[cell * room()]);
+  each_cell(extents.size(),
+            [&](std::size_t cell) { add_to_cell(cell, extents[cell], &counts[cell * room()]); });
 }
 
 void ArrayQuantiles::add(const ArrayQuantiles& other) {
@@ -189,13 +201,13 @@ void ArrayQuantiles::add(const ArrayQuantiles& other) {
 
 std::vector<double> ArrayQuantiles::quantiles(std::size_t first, std::size_t cells) const {
   std::vector<double> found(quantile_levels.size() * cells);
-  for (std::size_t cell = 0; cell < cells; ++cell) {
+  each_cell(cells, [&](std::size_t cell) {
     const CellExtent& extent = extents_[first + cell];
     RankedValues values(extent, sketch_scale(extent, room()), counts_[first + cell]);
     for (std::size_t level = 0; level < quantile_levels.size(); ++level) {
       found[level * cells + cell] = values.quantile(quantile_levels.at(level));
     }
-  }
+  });
   return found;
 }
 

@@ -57,8 +57,9 @@ void measure_capacity(LoadedProgram& loaded, const Backend& backend) {
       (program.tallies.copies * sizeof(u64) + sizeof(engine::TallySums) + 4 * sizeof(float));
   for (const TableEntry& table : program.tables) fixed_bytes += table.bytes.size();
   const std::uint64_t sketched = program.sketched_cells.size();
-  fixed_bytes +=
-      2 * sketched * (sizeof(engine::CellExtent) + engine::sketch_bins(sketched) * sizeof(u32));
+  const std::uint64_t sketch_bytes =
+      sketched * (sizeof(engine::CellExtent) + engine::sketch_bins(sketched) * sizeof(u32));
+  fixed_bytes += 2 * sketch_bytes;
   fixed_bytes += kernel.use.reserved_bytes;
   const std::uint64_t scratch_bytes = kernel.shape.scratch_bytes;
 
@@ -104,9 +105,11 @@ void measure_capacity(LoadedProgram& loaded, const Backend& backend) {
   const std::uint64_t slotted = std::min(2 * wave, budget / (instance_bytes + slot_bytes));
   const std::uint64_t fitting =
       slotted < 2 * wave ? slotted : (budget - slotted * slot_bytes) / instance_bytes;
+  // Every batch clears, copies and adds all the bins of its sketches, however small it is.
+  const std::uint64_t batch_bytes = std::max(backend.facts().batch_bytes, 4 * sketch_bytes);
   // Rows of parameters are made only if some are drawn, and must not keep other batches short.
-  const std::uint64_t worthwhile = std::max(
-      backend.facts().batch_bytes / (instance_bytes - program.parameter_row_bytes()), 2 * wave);
+  const std::uint64_t worthwhile =
+      std::max(batch_bytes / (instance_bytes - program.parameter_row_bytes()), 2 * wave);
   loaded.capacity.most_instances = static_cast<std::uint32_t>(
       std::max<std::uint64_t>(1, std::min({worthwhile, fitting, items_limit / widest})));
   loaded.capacity.wave =

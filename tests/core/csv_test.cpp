@@ -62,6 +62,7 @@ class CsvTest : public QObject {
     row("age;wage\n1;1.234\n", R"(t.csv:2: column "wage": "1.234" is ambiguous)");
     row("age,wage\n1,\"1,234\"\n", R"(t.csv:2: column "wage": "1,234" is ambiguous)");
     row("age;wage\n1,5;2,5\n3;4.5\n", R"(t.csv:3: column "wage": "4.5" has another decimal mark)");
+    row("age;wage\n1,5;2,5\n3;4.5e3\n", R"(t.csv:3: column "wage": "4.5e3" has another decimal)");
     row("age,wage\n1,2\n3,4,5\n", "t.csv:3: cell 3 has no name in the header on line 1");
     row("wage\n1,5\n2,5\n", "t.csv:2: cell 2 has no name in the header on line 1");
     row("age,wage\n1,\"2\n3,4\n", "t.csv:2: a quote opens here and never closes");

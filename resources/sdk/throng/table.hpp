@@ -1,6 +1,7 @@
 // A CSV file as named columns of text, which know where each cell came from.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -22,6 +23,8 @@ inline std::optional<double> parse_number(std::string_view text, char decimal_ma
     const std::size_t first = plain.starts_with('-') ? 1 : 0;
     const std::size_t end = std::min(plain.find(decimal_mark), plain.size());
     if (plain[first] < '1' || plain[first] > '9') return std::nullopt;
+    // Or the exponent of 1.5e3 would pass for part of a group.
+    if (plain.find_first_of("eE") < end) return std::nullopt;
     for (std::size_t i = first; i < plain.size(); ++i) {
       const bool expected = i < end && (end - i) % 4 == 0;
       if ((plain[i] == thousands_mark) != expected) return std::nullopt;

@@ -8,9 +8,8 @@
 #include <random>
 
 #include "core/base/files.hpp"
-#include "core/base/text.hpp"
 #include "core/result/result_csv.hpp"
-#include "tests/support/running.hpp"
+#include "tests/models/model_support.hpp"
 
 namespace throng::testing {
 namespace {
@@ -29,8 +28,6 @@ std::shared_ptr<const Result> run_row(Experiment experiment) {
   use_row(experiment);
   return run(experiment);
 }
-
-bool thorough() { return row_is_gpu() || !environment("THRONG_TEST_FULL").empty(); }
 
 /// Relative, for a figure under the portable draws.
 double tolerance() { return row_is_single() ? 1e-5 : 1e-9; }

@@ -3,12 +3,10 @@
 #include <QTemporaryDir>
 #include <QTest>
 #include <cmath>
-#include <cstring>
 #include <numeric>
 
 #include "core/base/files.hpp"
-#include "core/device/program.hpp"
-#include "tests/support/running.hpp"
+#include "tests/models/model_support.hpp"
 
 namespace throng::testing {
 namespace {
@@ -27,14 +25,6 @@ QString unfitted(const char* name) { return text_of(name).replace("$eqparms", "$
 /// Of a pattern of 53 nuclei.
 double expression(const Result& result, std::size_t time, std::size_t gene, std::size_t nucleus) {
   return array(result, "pattern").mean.at((time * 4 + gene) * 53 + nucleus);
-}
-
-std::vector<double> table_of(const Plan& plan, const std::string& name) {
-  const auto& tables = plan.program->tables;
-  const TableEntry& table = *std::ranges::find(tables, name, &TableEntry::name);
-  std::vector<double> values(table.bytes.size() / sizeof(double));
-  std::memcpy(values.data(), table.bytes.data(), table.bytes.size());
-  return values;
 }
 
 }  // namespace
@@ -144,7 +134,7 @@ class GeneCircuitTest : public QObject {
     Experiment experiment = scoring(text_of(file_a));
     experiment.precision = Precision::double_precision;
     set(experiment, "step", "1");
-    const std::vector<double> inputs = table_of(*make_plan(experiment), "inputs");
+    const std::vector<double> inputs = table_of<double>(*make_plan(experiment), "inputs");
     // The third piece starts at 16 minutes, and each piece has two blocks of 4 rows of 64.
     const std::array nucleus_4139{0.0, 95.40045704, 25.44572212, 9.21806216};
     for (std::size_t e = 0; e < 4; ++e) {

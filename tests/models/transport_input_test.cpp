@@ -1,15 +1,13 @@
 // What the transport model makes of its input. Nothing here compiles or runs a walker.
 #include <QTemporaryDir>
 #include <QTest>
-#include <cstring>
 
 #include "core/base/files.hpp"
 #include "core/base/process.hpp"
 #include "core/base/text.hpp"
-#include "core/device/program.hpp"
 #include "core/result/hdf5.hpp"
 #include "resources/models/transport/layout.hpp"
-#include "tests/support/running.hpp"
+#include "tests/models/model_support.hpp"
 
 namespace throng::testing {
 namespace {
@@ -17,14 +15,6 @@ namespace fs = std::filesystem;
 
 Experiment transport(const std::string& parameters) {
   return experiment_of("model = 'transport'\n[parameters]\n" + parameters);
-}
-
-template <class T>
-std::vector<T> table_of(const Plan& plan, const std::string& name) {
-  const std::vector<std::byte>& bytes = find_named(plan.program->tables, name)->bytes;
-  const auto* first = reinterpret_cast<const T*>(bytes.data());
-  const std::span values(first, bytes.size() / sizeof(T));
-  return {values.begin(), values.end()};
 }
 
 /// With x fastest, whether or not they are stored in bricks.

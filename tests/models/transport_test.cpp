@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "core/base/text.hpp"
-#include "tests/support/running.hpp"
+#include "tests/models/model_support.hpp"
 
 namespace throng::testing {
 namespace {
@@ -19,15 +19,13 @@ struct Figure {
   double error = 0;
 };
 
-bool full_size() { return row_is_gpu() || !environment("THRONG_TEST_FULL").empty(); }
-
 Experiment variant(const std::string& name, const Settings& settings,
                    std::uint64_t quick_size = 100'000) {
   Experiment experiment = example(name);
   use_row(experiment);
   // Most GPUs are slow in double precision.
   const std::uint64_t gpu_size = row_is_single() ? 100'000'000 : 10'000'000;
-  experiment.study.size = row_is_gpu() ? gpu_size : full_size() ? 1'000'000 : quick_size;
+  experiment.study.size = row_is_gpu() ? gpu_size : thorough() ? 1'000'000 : quick_size;
   for (const auto& [parameter, value] : settings) set(experiment, parameter, value);
   return experiment;
 }
@@ -41,7 +39,7 @@ void check(const std::string& name, Figure found, Figure reference) {
       4 * std::hypot(found.error, reference.error) + 1e-4 * std::abs(reference.mean);
   const std::string line = fmt::format("{} is {}; the reference is {}", name,
                                        with_error(found.mean, found.error), reference.mean);
-  if (full_size()) qInfo("%s", line.c_str());
+  if (thorough()) qInfo("%s", line.c_str());
   QVERIFY2(std::abs(found.mean - reference.mean) <= allowed, line.c_str());
 }
 
@@ -83,7 +81,7 @@ Settings operator+(Settings first, const Settings& second) {
 
 #define SKIP_ROW_UNLESS(in_quick_subset) \
   THRONG_SKIP_ROW_WITHOUT_DEVICE();      \
-  if (!full_size() && !(in_quick_subset)) QSKIP("set THRONG_TEST_FULL to run this on the CPU")
+  if (!thorough() && !(in_quick_subset)) QSKIP("set THRONG_TEST_FULL to run this on the CPU")
 
 class TransportTest : public QObject {
   Q_OBJECT
@@ -109,7 +107,7 @@ class TransportTest : public QObject {
     const Settings layers =
         three_layers + Settings{{"grid", "[1, 1, 4]"}, {"voxel", "[20, 20, 1]"}};
     for (const char* tracking : {"ray", "delta"}) {
-      if (!full_size() && row_is_single() != (tracking == std::string("delta"))) continue;
+      if (!thorough() && row_is_single() != (tracking == std::string("delta"))) continue;
       check(*run(variant("slab.toml", layers + Settings{{"tracking", tracking}})),
             {{"specular", {0.0243729}},
              {"reflected", {0.237856}},
@@ -210,7 +208,7 @@ class TransportTest : public QObject {
       {kind = 'box', from = [24, 24, 25], to = [34, 34, 35]}])"}};
     for (const bool b : {false, true}) {
       for (const char* tracking : {"ray", "delta"}) {
-        if (!full_size() && b != (tracking == std::string("delta"))) continue;
+        if (!thorough() && b != (tracking == std::string("delta"))) continue;
         const auto result = run(variant(b ? "cube60b.toml" : "cube60.toml",
                                         detectors + Settings{{"tracking", tracking}}, 50'000));
         check(*result, {{"absorbed", b ? Figure{0.27246, 12e-5} : Figure{0.17699, 11e-5}},
@@ -247,7 +245,7 @@ class TransportTest : public QObject {
                                                          {"reflected", {0.18336, 14e-5}},
                                                          {"absorbed_in.2", {0.21355, 16e-5}},
                                                          {"absorbed_in.4", {0.15755, 6e-5}}});
-      if (!full_size()) break;
+      if (!thorough()) break;
     }
   }
 
@@ -268,7 +266,7 @@ class TransportTest : public QObject {
             {published.at(k), published.at(k) * percent.at(k) / 100});
     }
     checkKobayashiVoxels(*scattering);
-    if (!full_size()) return;
+    if (!thorough()) return;
     checkKobayashiVoxels(
         *run(variant("kobayashi.toml", {{"detectors", "[]"}, {"tracking", "delta"}})));
   }

@@ -1,5 +1,5 @@
 // The contract of a model's host part: ordinary C++ that runs on the host, before and after the
-// instances. docs/models.md describes it.
+// instances. docs/sdk.md describes it.
 #pragma once
 
 #include <cstddef>

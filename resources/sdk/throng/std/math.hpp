@@ -88,6 +88,19 @@ THRONG_TEST(isfinite)
 THRONG_TEST(signbit)
 #endif
 
+namespace std {
+using ::abs, ::isfinite, ::isinf, ::isnan, ::signbit;
+
+template <class T>
+constexpr T lerp(T from, T to, T share) {
+  return from + share * (to - from);
+}
+
+namespace numbers {
+inline constexpr double e = M_E, ln2 = M_LN2, ln10 = M_LN10, pi = M_PI, sqrt2 = M_SQRT2;
+}
+}  // namespace std
+
 // clang-format off
 THRONG_UNARY(sqrt) THRONG_UNARY(cbrt) THRONG_UNARY(fabs)
 THRONG_UNARY(exp) THRONG_UNARY(exp2) THRONG_UNARY(expm1)
@@ -112,17 +125,3 @@ THRONG_FORMS(modf, THRONG_SAME, THRONG_X_TO_SAME, x, y)
 THRONG_FORMS(lround, THRONG_LONG, THRONG_X, x)
 THRONG_FORMS(lrint, THRONG_LONG, THRONG_X, x)
 THRONG_FORMS(llround, THRONG_LONG_LONG, THRONG_X, x)
-    // clang-format on
-
-    namespace std {
-  using ::abs, ::isfinite, ::isinf, ::isnan, ::signbit;
-
-  template <class T>
-  constexpr T lerp(T from, T to, T share) {
-    return from + share * (to - from);
-  }
-
-  namespace numbers {
-  inline constexpr double e = M_E, ln2 = M_LN2, ln10 = M_LN10, pi = M_PI, sqrt2 = M_SQRT2;
-  }
-}  // namespace std

@@ -70,16 +70,25 @@ THRONG_INLINE void outside_drive(const Instance& in, const Embryo& embryo, const
 template <int N, bool Produces, class Use>
 THRONG_INLINE void each_rate(const Team& team, const Embryo& embryo, const real (&exchange)[genes],
                              const Field<N>& v, const Field<N>& drive, Use use) {
-  const decltype(team.sides(v.gene[0])) sides[genes] = {
-      team.sides(v.gene[0]), team.sides(v.gene[1]), team.sides(v.gene[2]), team.sides(v.gene[3])};
-  team.each<N>([&](Slot i) {
+  // In two passes, since a CPU cannot overlap enough of the long chains that one would make.
+  Field<N> input;
+  if constexpr (Produces) {
+    team.each_bundle<real, N>([&](auto i) {
+      each_gene([&](int a) {
+        auto u = drive.gene[a][i];
+        each_gene([&](int b) { u += embryo.weights[a][b] * v.gene[b][i]; });
+        input.gene[a][i] = u;
+      });
+    });
+  }
+  team.each_bundle<real, N>([&](auto i) {
     each_gene([&](int a) {
       const real loss = embryo.decay[a] + 2 * exchange[a];
-      real rate = (Produces ? embryo.active[a] : 0) - loss * v.gene[a][i];
-      rate += exchange[a] * (sides[a].left[i] + sides[a].right[i]);
+      const auto [left, right] = team.beside(v.gene[a], i);
+      auto rate = (Produces ? embryo.active[a] : 0) - loss * v.gene[a][i];
+      rate += exchange[a] * (left + right);
       if constexpr (Produces) {
-        real u = drive.gene[a][i];
-        each_gene([&](int b) { u += embryo.weights[a][b] * v.gene[b][i]; });
+        const auto u = input.gene[a][i];
         rate += u * math::rsqrt(1 + u * u);
       }
       use(a, i, rate);
@@ -107,8 +116,8 @@ THRONG_INLINE void advance(const Instance& in, const Embryo& embryo, int piece, 
     weigh_inputs(in, embryo, block + inputs * row, change);
   const auto half_step = [&] {
     if constexpr (Produces && constant::linear_inputs) {
-      team.each<N>(
-          [&](Slot i) { each_gene([&](int a) { drive.gene[a][i] += change.gene[a][i]; }); });
+      team.each_bundle<real, N>(
+          [&](auto i) { each_gene([&](int a) { drive.gene[a][i] += change.gene[a][i]; }); });
     } else if constexpr (Produces) {
       outside_drive(in, embryo, block += inputs * row, bicoid, drive);
     }
@@ -121,21 +130,21 @@ THRONG_INLINE void advance(const Instance& in, const Embryo& embryo, int piece, 
   const real half = dt / 2;
   const real sixth = dt / 6;
   for (int step = 0; step < steps; ++step) {
-    stage(v, [&](int a, Slot i, real rate) {
+    stage(v, [&](int a, auto i, auto rate) {
       sum.gene[a][i] = rate;
       one.gene[a][i] = v.gene[a][i] + half * rate;
     });
     half_step();
-    stage(one, [&](int a, Slot i, real rate) {
+    stage(one, [&](int a, auto i, auto rate) {
       sum.gene[a][i] += 2 * rate;
       other.gene[a][i] = v.gene[a][i] + half * rate;
     });
-    stage(other, [&](int a, Slot i, real rate) {
+    stage(other, [&](int a, auto i, auto rate) {
       sum.gene[a][i] += 2 * rate;
       one.gene[a][i] = v.gene[a][i] + dt * rate;
     });
     half_step();
-    stage(one, [&](int a, Slot i, real rate) { v.gene[a][i] += sixth * (sum.gene[a][i] + rate); });
+    stage(one, [&](int a, auto i, auto rate) { v.gene[a][i] += sixth * (sum.gene[a][i] + rate); });
   }
 }
 

@@ -68,6 +68,11 @@ THRONG_INLINE u64 atomic_max(u64& largest, u64 value) { return atomicMax(&larges
 
 namespace engine {
 
+/// Whether doubles have half the speed of floats, as on the cards for data centres. Others have a
+/// 32nd or less.
+inline constexpr bool fast_doubles =
+    __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000;
+
 /// For the device's main memory. The compiler takes a loop with an `atomic_add` for one that may
 /// wait on another thread, and lets the warp fall apart in it. This cannot be waited on.
 THRONG_INLINE void deposit(u64& total, u64 value) {
@@ -138,6 +143,8 @@ THRONG_INLINE u64 atomic_max(u64& largest, u64 value) {
 }
 
 namespace engine {
+
+inline constexpr bool fast_doubles = true;
 
 THRONG_INLINE void deposit(u64& total, u64 value) { atomic_add(total, value); }
 THRONG_INLINE u32 take_numbers(u32& next, u32& count) { return atomic_add(next, count); }

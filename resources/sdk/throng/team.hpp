@@ -3,7 +3,7 @@
 // each call to a member of the team.
 #pragma once
 
-#include "throng/math.hpp"
+#include "throng/bundle.hpp"
 
 #if defined(__CUDACC_RTC__)
 #define THRONG_EACH_SLOT _Pragma("unroll")
@@ -41,6 +41,10 @@ struct BasicSpread {
 
   THRONG_INLINE T& operator[](Slot slot) { return cells[slot.local]; }
   THRONG_INLINE const T& operator[](Slot slot) const { return cells[slot.local]; }
+  THRONG_INLINE auto& operator[](engine::Bundle at) { return at.of(cells); }
+  THRONG_INLINE const auto& operator[](engine::Bundle at) const {
+    return at.of(const_cast<T*>(cells));
+  }
 
   alignas(lanes_for(2) == 1 && N > 16 ? 64 : alignof(T)) T cells[held];
 };
@@ -63,30 +67,6 @@ struct RunningTotal {
 
 }  // namespace engine
 
-/// A CPU's way to `Sides`. Loading at an offset would stall on the stores just before.
-template <int N, int Held, class T>
-THRONG_INLINE void shift_by_vectors(const T* cells, T* left, T* right) {
-#if !defined(__CUDACC_RTC__)
-  constexpr int width = __BIGGEST_ALIGNMENT__ / sizeof(T);
-  typedef T Vector __attribute__((vector_size(width * sizeof(T)), may_alias));
-  const auto* vectors = reinterpret_cast<const Vector*>(cells);
-  constexpr int count = Held / width;
-  THRONG_UNROLL
-  for (int v = 0; v < count; ++v) {
-    decltype(Vector{} < Vector{}) behind, ahead;
-    THRONG_UNROLL
-    for (int k = 0; k < width; ++k) {
-      behind[k] = width + k - (v * width + k == 0 ? 0 : 1);
-      ahead[k] = k + (v * width + k == N - 1 ? 0 : 1);
-    }
-    reinterpret_cast<Vector*>(left)[v] =
-        __builtin_shuffle(vectors[v > 0 ? v - 1 : v], vectors[v], behind);
-    reinterpret_cast<Vector*>(right)[v] =
-        __builtin_shuffle(vectors[v], vectors[v + 1 < count ? v + 1 : v], ahead);
-  }
-#endif
-}
-
 template <int Lanes>
 class BasicTeam {
  public:
@@ -106,10 +86,15 @@ class BasicTeam {
   /// The sum of f(i) over [0, n), in an order that is fixed for a device. Every lane gets it.
   template <class F>
   THRONG_INLINE auto sum(int n, F f) const {
+    return total(lane_sum(n, f));
+  }
+  /// This lane's part of `sum`, to add to before one `total`.
+  template <class F>
+  THRONG_INLINE auto lane_sum(int n, F f) const {
     decltype(f(0)) part = 0;
     THRONG_SUM_ITEMS
     for (int i = lane(); i < n; i += Lanes) part += f(i);
-    return total(part);
+    return part;
   }
 
   /// The largest f(i) over [0, n), where n is at least 1. Every lane gets it.
@@ -131,6 +116,16 @@ class BasicTeam {
     constexpr int held = padded(N, Lanes) / Lanes;
     THRONG_EACH_SLOT
     for (int k = 0; k < held; ++k) f(Slot{k, lane() * held + k});
+  }
+  /// As `each`, for plain arithmetic on spread arrays of T. A CPU's slot may be a whole vector of
+  /// places, so f takes it as `auto`, and holds what it reads as `auto`. Padding may be skipped.
+  template <class T, int N, class F>
+  THRONG_INLINE void each_bundle(F f) const {
+    if constexpr (engine::is_bundled<T, N>) {
+      engine::Bundle::each<T, N>(f);
+    } else {
+      each<N>(f);
+    }
   }
   /// As `each`, where calls may `team_add` to the same place. A CPU then takes them one by one.
   template <int N, class F>
@@ -165,22 +160,29 @@ class BasicTeam {
     return part;
   }
 
+  /// One place's part of `sides`, read from the array as it is now.
+  template <class T, int N>
+  THRONG_INLINE engine::Neighbours<T> beside(const BasicSpread<T, N, Lanes>& array, Slot i) const {
+    constexpr int held = BasicSpread<T, N, Lanes>::held;
+    const int k = i.local;
+    const T before =
+        k > 0 ? array.cells[k - 1] : from(array.cells[held - 1], (lane() + Lanes - 1) % Lanes);
+    const T after = k + 1 < held ? array.cells[k + 1] : from(array.cells[0], (lane() + 1) % Lanes);
+    return {k == 0 && i.index == 0 ? array[i] : before,
+            k == (N - 1) % held && i.index == N - 1 ? array[i] : after};
+  }
+  template <class T, int N>
+  THRONG_INLINE auto beside(const BasicSpread<T, N, Lanes>& array, engine::Bundle at) const {
+    return at.neighbours<N>(array.cells);
+  }
   template <class T, int N>
   THRONG_INLINE Sides<T, N, Lanes> sides(const BasicSpread<T, N, Lanes>& array) const {
-    constexpr int held = BasicSpread<T, N, Lanes>::held;
     Sides<T, N, Lanes> sides;
-    if constexpr (lanes_for(2) == 1 && N > 16) {
-      shift_by_vectors<N, held>(array.cells, sides.left.cells, sides.right.cells);
-    } else {
-      const T before = from(array.cells[held - 1], (lane() + Lanes - 1) % Lanes);
-      const T after = from(array.cells[0], (lane() + 1) % Lanes);
-      each<N>([&](Slot i) {
-        const int k = i.local;
-        const bool last = k == (N - 1) % held && i.index == N - 1;
-        sides.left[i] = k > 0 ? array.cells[k - 1] : i.index == 0 ? array[i] : before;
-        sides.right[i] = last ? array[i] : k + 1 < held ? array.cells[k + 1] : after;
-      });
-    }
+    each_bundle<T, padded(N, Lanes)>([&](auto i) {
+      const auto [left, right] = beside(array, i);
+      sides.left[i] = left;
+      sides.right[i] = right;
+    });
     return sides;
   }
   /// Element `index` of a spread array, whichever lane holds it. Each lane may ask for another.

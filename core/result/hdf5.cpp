@@ -13,6 +13,8 @@
 #include <system_error>
 #include <tuple>
 
+#include "core/result/fletcher32.hpp"
+
 namespace throng::hdf5 {
 namespace {
 
@@ -120,9 +122,38 @@ Dataset new_dataset(hid_t group, const std::string& name, Type type, const Shape
                     hsize_t chunk_rows) {
   const Handle list(H5Pcreate(H5P_DATASET_CREATE));
   check(H5Pset_obj_track_times(list.id(), false));
-  if (chunk_rows > 0) check(H5Pset_chunk(list.id(), 1, &chunk_rows));
+  if (chunk_rows > 0) {
+    check(H5Pset_chunk(list.id(), 1, &chunk_rows));
+    check(H5Pset_fletcher32(list.id()));
+  }
   return Dataset(H5Dcreate2(group, name.c_str(), data_type(type).id(), data_space(shape).id(),
                             utf8_link().id(), list.id(), H5P_DEFAULT));
+}
+
+/// Whether its chunks are stored as they are, each with a checksum.
+bool is_checksummed(const Dataset& dataset) {
+  const Handle list(H5Dget_create_plist(dataset.id()));
+  return H5Pget_nfilters(list.id()) == 1 &&
+         H5Pget_filter2(list.id(), 0, nullptr, nullptr, nullptr, 0, nullptr, nullptr) ==
+             H5Z_FILTER_FLETCHER32;
+}
+
+hsize_t stored_bytes(const Dataset& column, hsize_t first_row) {
+  hsize_t bytes = 0;
+  check(H5Dget_chunk_storage_size(column.id(), &first_row, &bytes));
+  return bytes;
+}
+
+/// The index of chunks has no checksum. The library would overrun a chunk that is listed as too
+/// short, and read one that is missing as zeros.
+void check_index(const Dataset& column, hsize_t first_row, hsize_t end_row) {
+  const hsize_t rows = column.chunk_rows();
+  const hsize_t bytes = rows * H5Tget_size(Handle(H5Dget_type(column.id())).id());
+  for (hsize_t row = first_row / rows * rows; row < end_row; row += rows) {
+    if (stored_bytes(column, row) != bytes + sizeof(std::uint32_t)) {
+      throw Error("a chunk has the wrong size");
+    }
+  }
 }
 
 Handle open_file(const std::filesystem::path& path, File::Access access) {
@@ -207,11 +238,20 @@ void Dataset::read(Type type, void* data, std::size_t count) const {
   if (count > 0) check(H5Dread(id(), data_type(type).id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
 }
 
+std::uint64_t Dataset::chunk_rows() const {
+  const auto lock = enter();
+  const Handle list(H5Dget_create_plist(id()));
+  hsize_t rows = 1;
+  if (H5Pget_layout(list.id()) == H5D_CHUNKED) check(H5Pget_chunk(list.id(), 1, &rows));
+  return std::max<hsize_t>(rows, 1);
+}
+
 void Dataset::read_rows(std::uint64_t first_row, std::span<double> values) const {
   if (shape().size() != 1) throw Error("a dataset has the wrong shape");
   const auto lock = enter();
   const hsize_t first = first_row;
   const hsize_t count = values.size();
+  if (is_checksummed(*this)) check_index(*this, first, first + count);
   const Handle from(H5Dget_space(id()));
   const Handle to(H5Screate_simple(1, &count, nullptr));
   check(H5Sselect_hyperslab(from.id(), H5S_SELECT_SET, &first, nullptr, &count, nullptr));
@@ -219,16 +259,19 @@ void Dataset::read_rows(std::uint64_t first_row, std::span<double> values) const
 }
 
 void Dataset::write_chunk(std::uint64_t first_row, std::span<const std::byte> chunk) const {
+  const std::vector<std::byte> stored = with_fletcher32(chunk);
   const auto lock = enter();
   const hsize_t offset = first_row;
-  check(H5Dwrite_chunk(id(), H5P_DEFAULT, 0, &offset, chunk.size(), chunk.data()));
+  check(H5Dwrite_chunk(id(), H5P_DEFAULT, 0, &offset, stored.size(), stored.data()));
 }
 
-void Dataset::read_chunk(std::uint64_t first_row, std::byte* chunk) const {
+std::vector<std::byte> Dataset::read_chunk(std::uint64_t first_row) const {
   const auto lock = enter();
   const hsize_t offset = first_row;
+  std::vector<std::byte> stored(stored_bytes(*this, offset));
   std::uint32_t filters = 0;
-  check(H5Dread_chunk(id(), H5P_DEFAULT, &offset, &filters, chunk));
+  check(H5Dread_chunk(id(), H5P_DEFAULT, &offset, &filters, stored.data()));
+  return stored;
 }
 
 void Dataset::shrink(std::uint64_t rows) const {

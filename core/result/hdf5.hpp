@@ -93,12 +93,15 @@ class Dataset : public Object {
   [[nodiscard]] Shape shape() const;
   /// Reads numbers, converted to `type`. Throws unless there are exactly `count`.
   void read(Type type, void* data, std::size_t count) const;
-  /// Fills `values` from a column of numbers.
+  /// The rows in each chunk of a column, or 1 if it has no chunks.
+  [[nodiscard]] std::uint64_t chunk_rows() const;
+  /// Fills `values` from a column of numbers. Throws if a chunk fails its checksum.
   void read_rows(std::uint64_t first_row, std::span<double> values) const;
 
-  /// Writes the chunk of a column that starts at `first_row`, with no copy or conversion.
+  /// Writes the chunk of a column that starts at `first_row`, and its checksum.
   void write_chunk(std::uint64_t first_row, std::span<const std::byte> chunk) const;
-  void read_chunk(std::uint64_t first_row, std::byte* chunk) const;
+  /// As it is stored, with the checksum at its end.
+  [[nodiscard]] std::vector<std::byte> read_chunk(std::uint64_t first_row) const;
   void shrink(std::uint64_t rows) const;
 
   void make_scale(const std::string& name) const;
@@ -118,7 +121,7 @@ class Group : public Object {
   [[nodiscard]] Group create_group(const std::string& name) const;
   [[nodiscard]] Dataset create_dataset(const std::string& name, Values values,
                                        const Shape& shape) const;
-  /// A dataset of one axis, to be written in chunks. It takes no room until then.
+  /// A dataset of one axis, to be written in chunks with checksums. It takes no room until then.
   [[nodiscard]] Dataset create_column(const std::string& name, Type type, std::uint64_t rows,
                                       std::uint64_t chunk_rows) const;
 

@@ -1,6 +1,7 @@
 #include "core/result/result_fields.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <numeric>
 
 #include "core/experiment/experiment_file.hpp"
@@ -151,25 +152,23 @@ void describe(auto& root, auto& result, auto& stored) {
 /// Messages name files by their paths, which say more about the user than a result needs to.
 Result without_folders(Result result) {
   const Experiment& experiment = result.provenance->experiment;
-  std::vector<fs::path> folders{result.provenance->manifest.folder};
-  for (const auto& [name, file] : experiment.data) folders.push_back(file.parent_path());
-  for (const auto& [field, place] : experiment.places) {
-    folders.push_back(fs::path(place.file).parent_path());
+  std::vector<fs::path> files{result.provenance->manifest.folder / ""};
+  for (const auto& [name, file] : experiment.data) files.push_back(file);
+  for (const auto& [field, place] : experiment.places) files.emplace_back(place.file);
+  // In this order, a folder goes before those that hold it.
+  std::map<std::string, std::string, std::greater<>> cuts;
+  for (const fs::path& file : files) {
+    if (!file.parent_path().has_relative_path()) continue;
+    // A relative folder alone, such as "m/", also occurs in "km/h".
+    const fs::path kept = file.is_absolute() ? "" : file.filename();
+    cuts[file.parent_path() / kept] = kept;
   }
-  // A folder goes before those that hold it.
-  std::ranges::sort(folders, std::greater{});
-  for (const fs::path& folder : folders) {
-    if (!folder.has_relative_path()) continue;
-    const std::string prefix = (folder / "").string();
-    const auto strip = [&](std::string& text) {
-      for (auto at = text.find(prefix); at != std::string::npos; at = text.find(prefix, at)) {
-        text.erase(at, prefix.size());
-      }
-    };
-    strip(result.error);
-    std::ranges::for_each(result.warnings, strip);
-    std::ranges::for_each(result.notices, strip);
-  }
+  const auto strip = [&](std::string& text) {
+    for (const auto& [path, kept] : cuts) boost::replace_all(text, path, kept);
+  };
+  strip(result.error);
+  std::ranges::for_each(result.warnings, strip);
+  std::ranges::for_each(result.notices, strip);
   return result;
 }
 

@@ -9,6 +9,8 @@ namespace throng {
 namespace {
 
 constexpr std::uint64_t block_values = 1 << 20;
+/// Bounds a block where another program has cut the table anew.
+constexpr std::uint64_t longest_chunk = 1 << 15;
 
 void with_table(const std::filesystem::path& file,
                 const std::function<void(const hdf5::Group&)>& use) {
@@ -16,7 +18,7 @@ void with_table(const std::filesystem::path& file,
     const hdf5::File opened(file, hdf5::File::Access::read);
     use(opened.root().open_group("instances"));
   } catch (const hdf5::Error& damage) {
-    throw Refusal({.file = file}, std::string("its instances cannot be read: ") + damage.what());
+    throw Refusal({.file = file}, std::string("is damaged among its instances: ") + damage.what());
   }
 }
 
@@ -36,7 +38,10 @@ RowReader::RowReader(std::filesystem::path file) : file_(std::move(file)) {
 void RowReader::read(std::uint64_t most, const std::function<void(Columns)>& take) const {
   with_table(file_, [&](const hdf5::Group& table) {
     const std::uint64_t end = std::min(most, rows_);
-    const std::uint64_t step = block_values / names_.size() + 1;
+    // Whole chunks, since a part of one takes as long to check.
+    const std::uint64_t chunk =
+        std::min(table.open_dataset("instance").chunk_rows(), longest_chunk);
+    const std::uint64_t step = std::max(block_values / names_.size() / chunk, 1UL) * chunk;
     for (std::uint64_t first = 0; first < end; first += step) {
       Columns columns;
       for (const std::string& name : names_) {

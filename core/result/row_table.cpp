@@ -90,10 +90,7 @@ RowBlock RowTable::read(std::uint64_t first, std::uint64_t end) const {
   for (std::size_t i = 1; i < columns_.size(); ++i) {
     const std::size_t size = size_of(columns_[i].type);
     std::vector<std::byte> chunk;
-    if (start < written_) {
-      chunk.resize(chunk_rows_ * size);
-      datasets_[i].read_chunk(start, chunk.data());
-    }
+    if (start < written_) chunk = datasets_[i].read_chunk(start);
     const auto wanted = std::span(start < written_ ? chunk : columns_[i].waiting)
                             .subspan((first - start) * size, block.count * size);
     block.columns.emplace_back(wanted.begin(), wanted.end());
@@ -101,12 +98,16 @@ RowBlock RowTable::read(std::uint64_t first, std::uint64_t end) const {
   return block;
 }
 
+void RowTable::create_columns() {
+  for (const Column& column : columns_) {
+    const std::string name = group_.free_name(column.title.name);
+    datasets_.push_back(group_.create_column(name, column.type, capacity_, chunk_rows_));
+  }
+}
+
 void RowTable::write_chunk(const std::vector<std::span<const std::byte>>& chunks) {
+  if (datasets_.empty()) create_columns();
   for (std::size_t i = 0; i < columns_.size(); ++i) {
-    if (written_ == 0) {
-      const std::string name = group_.free_name(columns_[i].title.name);
-      datasets_.push_back(group_.create_column(name, columns_[i].type, capacity_, chunk_rows_));
-    }
     datasets_[i].write_chunk(written_, chunks[i]);
   }
   written_ = received_;
@@ -123,17 +124,13 @@ void RowTable::write_waiting() {
 }
 
 void RowTable::finish() {
-  if (written_ == 0) {
-    for (const Column& column : columns_) {
-      datasets_.push_back(group_.create_dataset(group_.free_name(column.title.name),
-                                                {column.type, column.waiting.data(), received_},
-                                                {received_}));
-    }
-  } else {
-    if (received_ > written_) write_waiting();
-    if (received_ < capacity_) {
-      for (const hdf5::Dataset& dataset : datasets_) dataset.shrink(received_);
-    }
+  if (datasets_.empty()) {
+    chunk_rows_ = capacity_ = received_;
+    create_columns();
+  }
+  if (received_ > written_) write_waiting();
+  if (received_ < capacity_) {
+    for (const hdf5::Dataset& dataset : datasets_) dataset.shrink(received_);
   }
   datasets_.front().make_scale(columns_.front().title.name);
   for (std::size_t i = 0; i < columns_.size(); ++i) {

@@ -11,8 +11,8 @@
 
 namespace throng {
 
-/// Cuts blocks of any size into chunks of one size. Whole chunks go from the caller's memory
-/// straight to the file, and a table that never fills a chunk is stored at its exact size.
+/// Cuts blocks of any size into chunks of one size. A table that never fills a chunk is stored
+/// at its exact size.
 class RowTable {
  public:
   RowTable(hdf5::Group group, const RowLayout& layout);
@@ -41,6 +41,7 @@ class RowTable {
   /// Rows [first, first + count) of `rows`, for each column.
   std::vector<std::span<const std::byte>> slice(const Rows& rows, std::uint64_t first,
                                                 std::uint64_t count);
+  void create_columns();
   void write_chunk(const std::vector<std::span<const std::byte>>& chunks);
   /// Writes the waiting rows as a chunk, padded if they are too few.
   void write_waiting();

@@ -138,6 +138,13 @@ class ResultFileTest : public QObject {
     write(file_, result);
     QCOMPARE(bytes_of(file_).find("private"), std::string::npos);
     QCOMPARE(read_result(file_).error, "model.cpp:3: failed");
+
+    const auto relative = std::make_shared<Provenance>(*result.provenance);
+    relative->experiment.places["model"].file = "m/e.toml";
+    result.provenance = relative;
+    result.error = "m/e.toml:3: over 5 km/h";
+    write(file_, result);
+    QCOMPARE(read_result(file_).error, "e.toml:3: over 5 km/h");
   }
 
   void refuses_a_bad_target_before_any_work() {
@@ -260,8 +267,36 @@ class ResultFileTest : public QObject {
     QVERIFY(refused > trials / 4);
   }
 
-  /// The index of a long table's chunks has no checksum, and neither have its rows.
-  void a_damaged_table_is_refused_or_read() {
+  void the_library_accepts_every_checksum() {
+    std::mt19937_64 random(4);
+    for (const std::size_t size : {1, 2, 31, 32, 33, 8191, 8192, 8227, 262'144}) {
+      // Zeros, multiples of the modulus, and anything.
+      for (const int fill : {0, 0xFF, -1}) {
+        std::vector<std::uint8_t> bytes(size);
+        for (auto& byte : bytes) byte = static_cast<std::uint8_t>(fill < 0 ? random() : fill);
+        hdf5::File file(file_, hdf5::File::Access::create);
+        const hdf5::Dataset dataset = file.root().create_column("a", hdf5::Type::u8, size, size);
+        dataset.write_chunk(0, std::as_bytes(std::span(bytes)));
+        std::vector<double> read(size);
+        dataset.read_rows(0, read);
+        QVERIFY(std::ranges::equal(read, bytes));
+      }
+    }
+  }
+
+  void a_changed_row_is_refused() {
+    for (const std::uint64_t rows : {100, 70'000}) {
+      write(file_, sample::result(), sample::layout(100'000), {rows});
+      std::string bytes = bytes_of(file_);
+      const std::array last{(rows - 2) / 2.0, (rows - 1) / 2.0};
+      bytes.at(bytes.find(reinterpret_cast<const char*>(last.data()), 0, sizeof last)) ^= 1;
+      replace_file(file_, bytes);
+      QVERIFY(thrown_by([&] { (void)RowReader(file_).column("distance"); }).contains("checksum"));
+    }
+  }
+
+  /// The index of a table's chunks has no checksum, so most trials aim at it.
+  void a_damaged_table_is_refused_or_read_right() {
     write(file_, sample::result(), sample::layout(70'000), {70'000});
     const std::string whole = bytes_of(file_);
     std::vector<std::size_t> indices;
@@ -287,7 +322,9 @@ class ResultFileTest : public QObject {
       try {
         const RowReader reader(file_);
         std::uint64_t rows = 0;
-        reader.read(reader.rows(), [&](const auto& columns) { rows += columns.at(3).size(); });
+        reader.read(reader.rows(), [&](const auto& columns) {
+          for (const double distance : columns.at(2)) rows += 2 * distance == rows ? 1 : 0;
+        });
         QCOMPARE(rows, 70'000U);
       } catch (const Refusal& refusal) {
         QCOMPARE(refusal.place().file, file_.string());

@@ -27,8 +27,12 @@ std::vector<std::string> first_example_of_each_model() {
 
 /// Grows the ensemble until a run is long enough to time, unless its size was given.
 std::shared_ptr<const Result> measure(Engine& engine, Experiment experiment, bool sized) {
-  if (!sized)
+  if (!sized) {
     experiment.study.size = static_cast<std::uint64_t>(engine.choose(experiment).processors);
+    // Either would keep a run short, however large.
+    experiment.study.until.clear();
+    experiment.study.seconds.reset();
+  }
   while (true) {
     const auto result = follow(*engine.start(make_plan(experiment), {}));
     const double seconds = result->seconds.running;

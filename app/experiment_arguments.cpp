@@ -2,6 +2,7 @@
 
 #include "app/commands.hpp"
 #include "core/experiment/experiment_file.hpp"
+#include "core/result/result_file.hpp"
 
 namespace throng::app {
 namespace {
@@ -17,6 +18,10 @@ std::pair<std::string, std::string> split_pair(const std::string& option, const 
 }  // namespace
 
 Experiment experiment_from(const ExperimentArguments& arguments) {
+  if (is_result_file(arguments.file)) {
+    throw Refusal({.file = arguments.file},
+                  "is a result, not an experiment; `throng resume` and `throng extend` take one");
+  }
   Experiment experiment = read_experiment(arguments.file);
   apply_options(arguments, experiment);
   return experiment;
@@ -69,12 +74,10 @@ void apply_options(const ExperimentArguments& arguments, Experiment& experiment)
   if (arguments.seconds)
     study.seconds = parse_seconds(*arguments.seconds, place("--seconds", "study.seconds"));
   if (arguments.size) {
-    experiment.study.size =
-        parse_count(*arguments.size, 1, size_limit, place("--size", "study.size"));
+    study.size = parse_count(*arguments.size, 1, size_limit, place("--size", "study.size"));
   }
   if (arguments.rows) {
-    experiment.study.rows =
-        parse_count(*arguments.rows, 0, size_limit, place("--rows", "study.rows"));
+    study.rows = parse_count(*arguments.rows, 0, size_limit, place("--rows", "study.rows"));
   }
   if (arguments.seed) {
     experiment.seed = parse_count(*arguments.seed, 0, std::numeric_limits<std::int64_t>::max(),

@@ -234,7 +234,11 @@ int main(int argc, char** argv) {
   (void)std::signal(SIGXFSZ, SIG_IGN);
   try {
     if (argc == 2 && std::string_view(argv[1]) == "worker") serve_parent(discover_devices);
-    return app::dispatch(argc, argv);
+    const int status = app::dispatch(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw std::runtime_error("cannot write standard output");
+    }
+    return status;
   } catch (const std::exception& error) {
     (void)std::fprintf(stderr, "throng: %s\n", error.what());
     return dynamic_cast<const Refusal*>(&error) != nullptr ? app::exit_refused : app::exit_failed;

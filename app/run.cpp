@@ -17,11 +17,15 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Even with --force, a result must not take the place of what it was made from.
-void check_target(const fs::path& target, const ExperimentArguments& arguments,
-                  const Experiment& experiment) {
-  std::vector<fs::path> inputs{arguments.file, experiment.study.points_file,
-                               experiment.study.fit.measurements};
+void check_target(const fs::path& target, const Plan& plan, const fs::path& experiment_file = {}) {
+  const Experiment& experiment = plan.experiment;
+  const fs::path& model = plan.manifest.folder;
+  std::vector<fs::path> inputs{experiment_file, experiment.study.points_file,
+                               experiment.study.fit.measurements, model / "model.toml"};
+  if (fs::path(experiment.model).is_absolute()) inputs.emplace_back(experiment.model);
   for (const auto& [name, file] : experiment.data) inputs.push_back(file);
+  for (const auto& [name, text] : plan.sources) inputs.push_back(model / name);
+  for (const std::string& name : plan.model_data) inputs.push_back(model / name);
   for (const fs::path& input : inputs) {
     std::error_code missing;
     if (fs::equivalent(target, input, missing)) {
@@ -84,9 +88,9 @@ int as_job(Job job, const std::vector<std::string>& command_line,
 }
 
 int run(Job job, const ExperimentArguments& arguments) {
-  const Experiment experiment = experiment_from(arguments);
-  check_target(job.options.result_file, arguments, experiment);
-  return run_and_report(std::move(job), make_plan(experiment));
+  const std::shared_ptr<const Plan> plan = make_plan(experiment_from(arguments));
+  check_target(job.options.result_file, *plan, arguments.file);
+  return run_and_report(std::move(job), plan);
 }
 
 int resume(Job job, const ExperimentArguments& arguments) {
@@ -111,12 +115,13 @@ int extend(Job job, const ExperimentArguments& arguments, const std::string& mod
   experiment.study.seconds.reset();
   if (arguments.size || !arguments.until.empty()) experiment.study.until.clear();
   apply_options(arguments, experiment);
-  check_target(options.result_file, {}, experiment);
+  const std::shared_ptr<const Plan> plan = make_plan(experiment);
+  check_target(options.result_file, *plan);
   if (options.result_file.empty()) {
     options.result_file = arguments.file;
     options.replace = true;
   }
-  return run_and_report(std::move(job), make_plan(experiment));
+  return run_and_report(std::move(job), plan);
 }
 
 }  // namespace throng::app

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/terminal.hpp"
+#include "core/base/shell_word.hpp"
 #include "core/workshop/check.hpp"
 #include "core/workshop/new_model.hpp"
 
@@ -16,7 +17,7 @@ int new_model(const std::string& folder, const std::string& from, bool json) {
     print_json({{"experiment", experiment.string()}});
   } else {
     fmt::print("Edit {2} in {0}. To run it:\n  throng run {1}\n", folder,
-               (std::filesystem::path(folder) / experiment.filename()).string(),
+               shell_word(std::filesystem::path(folder) / experiment.filename()),
                from == "equations" ? "model.ant" : "model.cpp and model.toml");
   }
   return exit_done;

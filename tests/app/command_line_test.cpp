@@ -151,6 +151,24 @@ class CommandLineTest : public QObject {
 
     QCOMPARE(call("run e.toml -o r.h5 --force").status, 0);
     QCOMPARE(read_result(path("r.h5")).instances, 1024U);
+    THRONG_VERIFY_CONTAINS(call("run r.h5").errors, "r.h5: is a result");
+  }
+
+  void aResultNeverReplacesItsModel() {
+    QCOMPARE(call("new m").status, 0);
+    replace_file(path("a.ant"), "x' = -x; x = 1");
+    replace_file(path("a.toml"), "model = 'a.ant'");
+    for (const QString arguments : {"a.toml -o a.ant", "m/experiment.toml -o m/model.cpp",
+                                    "m/experiment.toml -o m/model.toml"}) {
+      THRONG_VERIFY_CONTAINS(call("run --force " + arguments).errors, "is an input of this run");
+    }
+  }
+
+  void lostOutputIsAFailure() {
+    QProcess process;
+    process.setStandardOutputFile("/dev/full");
+    start(process, "run e.toml --json");
+    QCOMPARE(finish(process).status, 1);
   }
 
   void withoutAGpuTheCpuRunsAndSaysWhy() {
@@ -171,6 +189,8 @@ class CommandLineTest : public QObject {
     THRONG_VERIFY_CONTAINS(call("rnu e.toml").errors, "did you mean \"run\"?");
     QCOMPARE(call("devices --json").json()["devices"][0]["id"].toString(), "cpu");
     QCOMPARE(call("bench e.toml --device cpu --size 1000 --json").status, 0);
+    write_file("study.until.uniform = '10%'\n");
+    QCOMPARE(call("bench e.toml --device cpu --precision double").status, 0);
   }
 
   void anExperimentSurvivesBeingWritten() {

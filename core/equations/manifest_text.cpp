@@ -62,10 +62,10 @@ std::string parameters(const Model& model) {
           "choices = " + list_of(names_of(model.methods)) + "\n";
   for (const Setting& setting : solver_settings) {
     const auto given = model.settings.find(setting.name);
-    text +=
-        entry("parameters", model.own(setting.name), setting.label) +
-        fmt::format("group = \"Solver\"\nhelp = \"{}\"\ndefault = {}\n{}\n", setting.help,
-                    given == model.settings.end() ? setting.usual : given->second, setting.keys);
+    text += entry("parameters", model.own(setting.name), setting.label) +
+            fmt::format("group = \"Solver\"\nhelp = \"{}\"\ndefault = {}\n{}\n", setting.help,
+                        given == model.settings.end() ? setting.usual : given->second.value,
+                        setting.keys);
   }
   return text;
 }

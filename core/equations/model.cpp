@@ -23,7 +23,7 @@ std::string why_not_gillespie(const System& system) {
 Model::Model(System given) : system(std::move(given)) {
   const std::set<std::string> names{"t_end", "rtol", "atol", "step", "max_steps", "points"};
   for (const Constant& constant : system.parameters) {
-    if (!constant.used && names.contains(constant.name)) settings[constant.name] = constant.value;
+    if (!constant.used && names.contains(constant.name)) settings[constant.name] = constant;
   }
   jacobian = jacobian_of(system);
 

@@ -24,7 +24,7 @@ struct Model {
 
   System system;
   /// Values that the file gives to the solver's settings. They are no parameters of their own.
-  std::map<std::string, double> settings;
+  std::map<std::string, Constant> settings;
   std::optional<Jacobian> jacobian;
   /// Those that suit the system, "auto" first.
   std::vector<Method> methods;

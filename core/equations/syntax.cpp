@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 #include <tao/pegtl.hpp>
 
@@ -65,7 +66,7 @@ std::string spaced(std::string_view line) {
 
 [[noreturn]] void refuse_text(const Input& in, std::string_view expected) {
   const std::string_view rest(in.current(), in.size());
-  const std::string_view ahead = rest.substr(0, rest.find_first_of("\r\n"));
+  const std::string_view ahead = rest.substr(0, rest.find('\n'));
   const std::string line = spaced({in.current() - (in.column() - 1), ahead.end()});
   const Syntax place = in.here(Kind::mark);
   for (const auto& [sign, name] : left_out) {
@@ -131,7 +132,8 @@ struct Node : peg::success {
 // clang-format off
 struct LineComment : seq<sor<one<'#'>, Literal<"//">>, peg::until<at<peg::eolf>>> {};
 struct BlockComment : seq<Literal<"/*">, sor<peg::until<Literal<"*/">>, Expected<"*/ to end the comment">>> {};
-struct Gap : star<sor<peg::blank, LineComment, BlockComment, seq<one<'\\'>, star<peg::blank>, peg::eol>>> {};
+struct NoBreakSpace : peg::utf8::one<0xA0> {};
+struct Gap : star<sor<peg::blank, NoBreakSpace, LineComment, BlockComment, seq<one<'\\'>, star<peg::blank>, peg::eol>>> {};
 struct Breaks : star<sor<peg::eol, one<';'>>, Gap> {};
 
 template <Text Letters> struct Sign : seq<Literal<Letters>, Gap> {};
@@ -145,7 +147,7 @@ struct Mantissa : sor<seq<Digits, opt<one<'.'>, opt<Digits>>>, seq<one<'.'>, Dig
 struct Number : seq<Node<Kind::number, Mantissa, opt<one<'e', 'E'>, opt<one<'+', '-'>>, Digits>>, Gap> {};
 struct Name : seq<not_at<Unsupported<"submodels or properties (names with a dot)", peg::identifier, one<'.'>, peg::alpha>>,
                   Node<Kind::name, peg::identifier>, Gap> {};
-struct Quoted : seq<one<'"'>, Node<Kind::quoted, star<peg::utf8::not_one<'"', '\r', '\n'>>>, Need<Sign<"\"">, "a closing quote">> {};
+struct Quoted : seq<one<'"'>, Node<Kind::quoted, star<peg::utf8::not_one<'"', '\n'>>>, Need<Sign<"\"">, "a closing quote">> {};
 
 struct Formula;
 struct Close : Need<Sign<")">, "an operator or )"> {};
@@ -220,7 +222,10 @@ void refuse(const Syntax& at, std::string cause) {
 Syntax parse(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  Input in(text);
+  // The parser counts lines by "\n".
+  std::string lines = boost::replace_all_copy(std::string(text), "\r\n", "\n");
+  std::ranges::replace(lines, '\r', '\n');
+  Input in(lines);
   peg::parse<File>(in);
   return std::move(in.open.front());
 }

@@ -126,7 +126,12 @@ class Builder {
       if (std::ranges::any_of(e_.parts_of({value}), is_parameter)) return value;
       refuse(*symbol.value, name + " is not a finite number");
     }
-    system_.parameters.push_back({name, symbol.label, e_[value].number, symbol.is_state()});
+    system_.parameters.push_back(
+        {.name = name,
+         .label = symbol.label,
+         .value = e_[value].number,
+         .initial = symbol.is_state(),
+         .line = (symbol.value != nullptr ? symbol.value : symbol.name)->line});
     return e_.leaf(Op::parameter, system_.parameters.size() - 1);
   }
 

@@ -18,6 +18,7 @@ struct Constant {
   bool initial = false;
   /// Some formula reads it.
   bool used = false;
+  int line = 0;
 };
 
 struct State {

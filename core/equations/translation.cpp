@@ -5,6 +5,7 @@
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
 #include "core/equations/model.hpp"
+#include "core/model/allowed_values.hpp"
 
 namespace throng {
 namespace fs = std::filesystem;
@@ -13,7 +14,7 @@ namespace {
 constexpr std::uint64_t file_bytes_limit = 1'000'000;
 
 struct Translation {
-  std::string manifest;
+  Manifest manifest;
   std::string source;
   std::string method_parameter;
   std::map<std::string, std::string> unsuited_methods;
@@ -23,7 +24,11 @@ Translation translate(const fs::path& file, const Place& asked_at) try {
   using namespace equations;
   Model model(system_of(parse(read_file(file, file_bytes_limit, asked_at))));
   if (model.system.name.empty()) model.system.name = file.stem();
-  return {manifest_text(model), source_text(model), model.own("method"), model.unsuited};
+  Manifest manifest = parse_manifest(manifest_text(model), file.string() + " as a manifest");
+  for (const auto& [name, setting] : model.settings) {
+    checked(setting.value, *manifest.parameter(name), name, {file, setting.line, "model"});
+  }
+  return {std::move(manifest), source_text(model), model.own("method"), model.unsuited};
 } catch (const equations::Mistake& mistake) {
   throw Refusal({file, mistake.line, "model"},
                 fmt::format("column {}: {}", mistake.column, mistake.cause));
@@ -46,7 +51,7 @@ bool is_equations_file(const fs::path& file) {
 Manifest equations_model(const Experiment& experiment) {
   const Translation translation = translate(experiment.model, experiment.place_of("model"));
   check_method(experiment, translation);
-  Manifest manifest = parse_manifest(translation.manifest, experiment.model + " as a manifest");
+  Manifest manifest = translation.manifest;
   // The source alone names the folder, so that a changed number compiles nothing. It lies among
   // the compiled code, and is cleared out with that once it has long been unused.
   manifest.folder = cache_folder() / "compiled" / ("equations-" + sha256(translation.source));
@@ -65,7 +70,7 @@ void write_equations_model(const fs::path& file, const fs::path& folder, bool re
     throw Refusal({.file = folder}, error.message());
   }
   for (const char* name : {"model.toml", "model.cpp"}) (void)Replacement(folder / name, replace);
-  replace_file(folder / "model.toml", translation.manifest);
+  replace_file(folder / "model.toml", translation.manifest.text);
   replace_file(folder / "model.cpp", translation.source);
 }
 

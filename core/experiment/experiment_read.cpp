@@ -5,7 +5,7 @@
 
 #include "core/base/files.hpp"
 #include "core/experiment/experiment_file.hpp"
-#include "core/experiment/toml_reader.hpp"
+#include "core/experiment/value_read.hpp"
 
 namespace throng {
 namespace fs = std::filesystem;
@@ -13,18 +13,16 @@ namespace {
 
 constexpr std::uint64_t experiment_bytes_limit = 16'000'000;
 
-Precision precision_of(const TomlValue& value) {
-  return static_cast<Precision>(value.choice({"single", "double"}));
-}
+Precision precision_of(const TomlValue& value) { return value.choice(Precision::double_precision); }
 
 /// `T.hb.Kr = 1` is nested tables to TOML, and one name to us.
 void read_parameters(const TomlValue& table, const std::string& prefix, Experiment& experiment) {
   for (const TomlValue& entry : table.entries()) {
     const std::string name = prefix + entry.key();
-    if (entry.node().is_table() && !entry.is_variation() && !entry.entries().empty()) {
+    if (entry.node().is_table() && !is_variation(entry) && !entry.entries().empty()) {
       read_parameters(entry, name + ".", experiment);
     } else {
-      experiment.parameters.push_back({name, entry.value(), entry.place()});
+      experiment.parameters.push_back({name, value_of(entry), entry.place()});
     }
   }
 }
@@ -60,17 +58,18 @@ void read_targets(const TomlValue& table, const std::string& prefix, Study& stud
   }
 }
 
+fs::path path_of(const TomlValue& value, const fs::path& folder) {
+  return fs::absolute(folder / value.text()).lexically_normal();
+}
+
 void read_design(const TomlValue& table, const fs::path& folder, Study& study) {
   const auto design = table.find("design");
-  if (design) {
-    study.design =
-        static_cast<Design>(design->choice({"grid", "sobol", "latin-hypercube", "table"}));
-  }
+  if (design) study.design = design->choice(Design::table);
   const auto points = table.find("points");
   if (!points) return;
   if (study.design == Design::table || (!design && points->node().is_string())) {
     study.design = Design::table;
-    study.points_file = fs::absolute(folder / points->text()).lexically_normal();
+    study.points_file = path_of(*points, folder);
   } else if (study.design == Design::grid) {
     points->refuse(R"(must name a CSV file, or go with design = "sobol" or "latin-hypercube")");
   } else {
@@ -82,7 +81,7 @@ void read_fit(const TomlValue& table, const fs::path& folder, FitSettings& fit) 
   int objectives = 0;
   for (const TomlValue& entry : table.entries()) {
     if (entry.key() == "measurements") {
-      fit.measurements = fs::absolute(folder / entry.text()).lexically_normal();
+      fit.measurements = path_of(entry, folder);
     } else if (entry.key().starts_with("minimi") || entry.key().starts_with("maximi")) {
       fit.objective = entry.text();
       fit.maximise = entry.key().starts_with("max");
@@ -91,7 +90,8 @@ void read_fit(const TomlValue& table, const fs::path& folder, FitSettings& fit) 
     }
     if (++objectives > 1) entry.refuse("is a second objective; a fit has one");
   }
-  if (const auto statistic = table.find("statistic")) fit.statistic = statistic->statistic();
+  if (const auto statistic = table.find("statistic"))
+    fit.statistic = statistic->choice(Statistic::sum_of_squares);
   if (const auto search = table.find("search"))
     fit.local = search->choice({"global", "local"}) == 1;
   if (const auto perturb = table.find("perturb")) fit.perturb = perturb->number();
@@ -112,9 +112,7 @@ void read_study(const TomlValue& table, const fs::path& folder, Experiment& expe
                     "search",   "perturb",      "goal",
                     "searches", "population",   "common_random_numbers"});
   Study& study = experiment.study;
-  if (const auto kind = table.find("kind")) {
-    study.kind = static_cast<StudyKind>(kind->choice({"ensemble", "sweep", "sensitivity", "fit"}));
-  }
+  if (const auto kind = table.find("kind")) study.kind = kind->choice(StudyKind::fit);
   read_fit(table, folder, study.fit);
   if (study.kind == StudyKind::fit) study.size = 1;
   if (const auto until = table.find("until")) read_targets(*until, "", study);
@@ -174,15 +172,13 @@ Experiment parse_experiment(const std::string& text, const fs::path& file) {
   const TomlValue root(document, origin, "the experiment");
   root.allow_only({"model", "title", "description", "seed", "precision", "device", "parameters",
                    "data", "study"});
-  const auto beside_file = [&](const std::string& path) {
-    return fs::absolute(file.parent_path() / path).lexically_normal();
-  };
+  const fs::path folder = file.parent_path();
 
   Experiment experiment;
   note_places(root, experiment);
   experiment.model = root.at("model").text();
   if (experiment.model.find_first_of("./") != std::string::npos) {
-    experiment.model = beside_file(experiment.model);
+    experiment.model = path_of(root.at("model"), folder);
   }
   experiment.title = root.text_or("title", "");
   experiment.description = root.text_or("description", "");
@@ -195,15 +191,15 @@ Experiment parse_experiment(const std::string& text, const fs::path& file) {
   if (const auto parameters = root.find("parameters")) read_parameters(*parameters, "", experiment);
   if (const auto data = root.find("data")) {
     for (const TomlValue& input : data->entries()) {
-      experiment.data[input.key()] = beside_file(input.text());
+      experiment.data[input.key()] = path_of(input, folder);
     }
   }
-  if (const auto study = root.find("study")) read_study(*study, file.parent_path(), experiment);
+  if (const auto study = root.find("study")) read_study(*study, folder, experiment);
   return experiment;
 }
 
 Value parse_value(const std::string& text, const Place& place) {
-  return read_typed(text, place, [](const TomlValue& value) { return value.value(); });
+  return read_typed(text, place, value_of);
 }
 
 Precision parse_precision(const std::string& text, const Place& place) {

@@ -93,10 +93,6 @@ std::size_t TomlValue::choice(const std::vector<std::string>& names) const {
   return static_cast<std::size_t>(found - names.begin());
 }
 
-Statistic TomlValue::statistic() const {
-  return static_cast<Statistic>(choice({"none", "log-likelihood", "chi-square", "sum-of-squares"}));
-}
-
 std::vector<TomlValue> TomlValue::items() const {
   if (!node_->is_array()) refuse("must be a list, in square brackets");
   std::vector<TomlValue> items;
@@ -121,111 +117,6 @@ std::vector<double> TomlValue::numbers() const {
     numbers.insert(numbers.end(), row.begin(), row.end());
   }
   return numbers;
-}
-
-Value TomlValue::value() const {
-  if (node_->is_boolean()) return boolean();
-  if (node_->is_string()) return text();
-  if (node_->is_table()) return find("steps") || find("values") ? Value(steps()) : variation();
-  if (!node_->is_array()) return number();
-  const toml::node* first = node_->as_array()->get(0);
-  if (first != nullptr && (first->is_string() || first->is_boolean())) return listed_steps();
-  if (!node_->is_array_of_tables()) return numbers();
-  std::vector<Record> records;
-  for (const TomlValue& item : items()) records.push_back(item.record());
-  return records;
-}
-
-Record TomlValue::record() const {
-  Record record{.place = place_};
-  for (const TomlValue& entry : entries()) {
-    auto& field = record.fields[entry.key()];
-    if (entry.node().is_string()) {
-      field = entry.text();
-    } else if (entry.node().is_array()) {
-      field = entry.numbers();
-    } else {
-      field = entry.number();
-    }
-  }
-  return record;
-}
-
-bool TomlValue::is_variation() const {
-  if (!node_->is_table()) return false;
-  const auto has = [&](const char* key) { return node_->as_table()->contains(key); };
-  return std::ranges::any_of(
-      std::array{"draw", "from", "to", "sd", "relative_sd", "steps", "values", "free", "start"},
-      has);
-}
-
-bool TomlValue::has_log_scale() const {
-  const auto scale = find("scale");
-  return scale && scale->choice({"linear", "log"}) == 1;
-}
-
-Steps TomlValue::listed_steps() const {
-  Steps steps;
-  for (const TomlValue& item : items()) {
-    if (item.node().is_number()) {
-      steps.values.push_back(item.number());
-    } else {
-      steps.texts.push_back(item.node().is_boolean() ? fmt::format("{}", item.boolean())
-                                                     : item.text());
-    }
-  }
-  if (steps.values.empty() == steps.texts.empty()) refuse("must list either numbers or texts");
-  return steps;
-}
-
-Steps TomlValue::steps() const {
-  Steps steps;
-  if (const auto values = find("values")) {
-    allow_only({"values", "scale"});
-    steps = values->listed_steps();
-  } else {
-    allow_only({"from", "to", "steps", "scale"});
-    if (const auto from = find("from")) steps.from = from->number();
-    if (const auto to = find("to")) steps.to = to->number();
-    steps.steps = at("steps").count(1, points_limit);
-  }
-  steps.log = has_log_scale();
-  return steps;
-}
-
-Variation TomlValue::variation() const {
-  using Law = Variation::Law;
-  Variation variation;
-  if (const auto law = find("draw")) {
-    variation.law =
-        static_cast<Law>(law->choice({"uniform", "log-uniform", "normal", "log-normal"}));
-  } else if (find("sd") || find("relative_sd")) {
-    variation.law = Law::normal;
-  }
-  const auto optional_number = [&](const std::string& key) {
-    const auto entry = find(key);
-    return entry ? std::optional(entry->number()) : std::nullopt;
-  };
-  if (variation.law == Law::normal) {
-    allow_only({"draw", "mean", "sd", "relative_sd"});
-    variation.centre = optional_number("mean");
-    variation.relative = find("relative_sd").has_value();
-    if (variation.relative && find("sd")) refuse("may have sd or relative_sd, but not both");
-    variation.spread = at(variation.relative ? "relative_sd" : "sd").number();
-  } else if (variation.law == Law::log_normal) {
-    allow_only({"draw", "median", "sigma"});
-    variation.centre = optional_number("median");
-    variation.spread = at("sigma").number();
-  } else {
-    allow_only({"draw", "from", "to", "scale", "free", "start", "bounded"});
-    if (find("free") && !flag("free")) refuse("is held fixed by giving it a value");
-    variation.centre = optional_number("start");
-    variation.open = find("bounded") && !flag("bounded");
-    if (has_log_scale()) variation.law = Law::log_uniform;
-    variation.from = optional_number("from");
-    variation.to = optional_number("to");
-  }
-  return variation;
 }
 
 std::vector<TomlValue> TomlValue::entries() const {

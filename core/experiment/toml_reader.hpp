@@ -31,15 +31,19 @@ class TomlValue {
   [[nodiscard]] std::uint64_t count(std::uint64_t least, std::uint64_t most) const;
   /// The index of this text among `names`.
   [[nodiscard]] std::size_t choice(const std::vector<std::string>& names) const;
-  [[nodiscard]] Statistic statistic() const;
+  /// Of an enumeration that runs from 0 to `last`, the value whose `name_of` is this text.
+  template <class Enum>
+    requires std::is_enum_v<Enum>
+  [[nodiscard]] Enum choice(Enum last) const {
+    std::vector<std::string> names;
+    for (int i = 0; i <= static_cast<int>(last); ++i)
+      names.push_back(name_of(static_cast<Enum>(i)));
+    return static_cast<Enum>(choice(names));
+  }
   [[nodiscard]] std::vector<TomlValue> items() const;
   [[nodiscard]] std::vector<std::string> texts() const;
   /// Nested lists are flattened.
   [[nodiscard]] std::vector<double> numbers() const;
-  /// A parameter's value.
-  [[nodiscard]] Value value() const;
-  /// Whether this is a table that describes a Variation or Steps, and not one of named elements.
-  [[nodiscard]] bool is_variation() const;
 
   /// A table's entries, in the order of the file.
   [[nodiscard]] std::vector<TomlValue> entries() const;
@@ -52,12 +56,6 @@ class TomlValue {
 
  private:
   [[nodiscard]] TomlValue child(const toml::node& node, const std::string& key, bool named) const;
-  [[nodiscard]] Variation variation() const;
-  [[nodiscard]] Steps steps() const;
-  /// This list as the values of a sweep.
-  [[nodiscard]] Steps listed_steps() const;
-  [[nodiscard]] bool has_log_scale() const;
-  [[nodiscard]] Record record() const;
 
   const toml::node* node_;
   Place place_;

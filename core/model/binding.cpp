@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
-#include <span>
 
 #include "core/base/text.hpp"
 
@@ -14,11 +14,20 @@ namespace {
 using Type = ParameterSpec::Type;
 using Law = Variation::Law;
 
-std::string allowed_range(const ParameterSpec& spec) {
-  const std::string unit = spec.unit.empty() ? "" : " " + spec.unit;
-  if (std::isinf(spec.max)) return fmt::format("at least {}{}", spec.min, unit);
-  if (std::isinf(spec.min)) return fmt::format("at most {}{}", spec.max, unit);
-  return fmt::format("from {} to {}{}", spec.min, spec.max, unit);
+constexpr std::uint64_t elements_limit = 10'000'000;
+
+std::vector<Axis> axes_of(const ParameterSpec& spec, const Plan& plan) {
+  std::vector<Axis> axes;
+  double elements = 1;
+  for (const std::string& name : spec.axes) {
+    elements *= static_cast<double>(axes.emplace_back(plan.axis(name)).size());
+  }
+  if (elements > elements_limit) {
+    throw Refusal({.file = plan.manifest.folder / "model.toml"},
+                  fmt::format("{} has over {} elements; give data of that size as a table",
+                              spec.name, grouped(elements_limit)));
+  }
+  return axes;
 }
 
 double fixed_number(const Value& value, const ParameterSpec& spec, const Place& place) {
@@ -29,8 +38,8 @@ double fixed_number(const Value& value, const ParameterSpec& spec, const Place& 
   if (spec.type == Type::choice) {
     const auto* text = std::get_if<std::string>(&value);
     if (text == nullptr) {
-      throw Refusal(place,
-                    fmt::format("{} must be one of {}", spec.name, fmt::join(spec.choices, ", ")));
+      throw Refusal(place, fmt::format(R"({} must be one of "{}", in quotes)", spec.name,
+                                       fmt::join(spec.choices, R"(", ")")));
     }
     const auto found = std::ranges::find(spec.choices, *text);
     if (found == spec.choices.end()) {
@@ -166,8 +175,9 @@ void assign(std::span<Parameter> elements, const Assignment& assignment, const P
     element.swept.reset();
     if (variation == nullptr) {
       const bool listed = list != nullptr && !spec.axes.empty();
-      element.value = checked(listed ? (*list)[i] : fixed_number(assignment.value, spec, place),
-                              spec, element.name, place);
+      element.value = listed ? (*list)[i] : fixed_number(assignment.value, spec, place);
+      // A result spells every default out, and must run again even if one is out of its range.
+      if (element.value != element.default_value) checked(element.value, spec, element.name, place);
     } else if (variation->law <= Law::log_uniform) {
       vary_within_ends(element, *variation, spec, place);
     } else {
@@ -181,33 +191,6 @@ void assign(std::span<Parameter> elements, const Assignment& assignment, const P
 
 bool covers(const std::string& name, const std::string& element) {
   return element == name || (element.starts_with(name) && element[name.size()] == '.');
-}
-
-double checked(double number, const ParameterSpec& spec, const std::string& name,
-               const Place& place) {
-  if (!(number >= spec.min && number <= spec.max)) {
-    throw Refusal(place, fmt::format("{} must be {}, not {}", name, allowed_range(spec), number));
-  }
-  if (spec.type == Type::integer && number != std::floor(number)) {
-    throw Refusal(place, fmt::format("{} must be a whole number, not {}", name, number));
-  }
-  return number;
-}
-
-double text_index(const std::string& text, const ParameterSpec& spec, const Place& place) {
-  const bool flag = spec.type == Type::boolean;
-  if (!flag && spec.type != Type::choice) throw Refusal(place, spec.name + " must be a number");
-  if (flag && (text == "0" || text == "1")) return text == "1" ? 1 : 0;
-  const auto texts = flag ? std::vector<std::string>{"false", "true"} : spec.choices;
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  auto found = std::ranges::find(texts, text);
-  if (found == texts.end()) {
-    found = std::ranges::find_if(texts, [&](const std::string& other) {
-      return std::ranges::equal(text, other, {}, lower, lower);
-    });
-  }
-  if (found == texts.end()) throw Refusal(place, unknown_name(spec.name, text, texts));
-  return static_cast<double>(found - texts.begin());
 }
 
 std::vector<std::string> element_names(const std::string& name, const std::vector<Axis>& axes) {
@@ -224,6 +207,26 @@ std::vector<std::string> element_names(const std::string& name, const std::vecto
     names = std::move(longer);
   }
   return names;
+}
+
+std::map<std::string, Cells> cells_by_name(std::span<const Parameter> elements, const Plan& plan) {
+  std::map<std::string, Cells> cells;
+  for (std::size_t first = 0; first < elements.size();) {
+    const ParameterSpec& spec = plan.manifest.parameters[elements[first].spec];
+    const std::size_t count =
+        std::ranges::equal_range(elements, elements[first].spec, {}, &Parameter::spec).size();
+    // Elements first, so that theirs is a name that a row has too.
+    for (std::vector<Axis> axes = axes_of(spec, plan);; axes.pop_back()) {
+      const std::vector<std::string> names = element_names(spec.name, axes);
+      const std::size_t each = count / names.size();
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        cells.emplace(names[i], Cells{first + i * each, each});
+      }
+      if (axes.empty()) break;
+    }
+    first += count;
+  }
+  return cells;
 }
 
 Binding::Binding(const Plan& plan) : plan_(&plan) {
@@ -273,10 +276,8 @@ Place Binding::place(const std::string& parameter) const {
 }
 
 std::vector<Parameter> Binding::defaults(const ParameterSpec& spec) const {
-  std::vector<Axis> axes;
-  for (const std::string& name : spec.axes) axes.push_back(plan_->axis(name));
   std::vector<Parameter> elements;
-  for (std::string& name : element_names(spec.name, axes)) {
+  for (std::string& name : element_names(spec.name, axes_of(spec, *plan_))) {
     elements.push_back(
         {.name = std::move(name),
          .spec = static_cast<std::size_t>(&spec - plan_->manifest.parameters.data())});
@@ -287,13 +288,18 @@ std::vector<Parameter> Binding::defaults(const ParameterSpec& spec) const {
   const auto* list = from_host != defaults_.end()
                          ? &from_host->second
                          : std::get_if<std::vector<double>>(&spec.default_value);
+  const Place manifest{.file = plan_->manifest.folder / "model.toml"};
+  if (list != nullptr && list->empty())
+    throw Refusal(manifest, spec.name + " has an empty default");
   const auto search = searches_.find(spec.name);
   for (std::size_t i = 0; i < elements.size(); ++i) {
     // Where the experiment has made a vector longer than its default, the last entry repeats.
     elements[i].value = elements[i].default_value =
         list != nullptr ? list->at(std::min(i, list->size() - 1))
-                        : fixed_number(spec.default_value, spec,
-                                       {.file = plan_->manifest.folder / "model.toml"});
+                        : fixed_number(spec.default_value, spec, manifest);
+    if (spec.type == Type::integer && std::abs(elements[i].value) > INT_MAX) {
+      checked(elements[i].value, spec, "the default of " + spec.name, manifest);
+    }
     if (search != searches_.end()) elements[i].search = search->second.at(i);
   }
   return elements;
@@ -305,15 +311,16 @@ std::vector<Parameter> Binding::elements(const ParameterSpec& spec) const {
   for (const Assignment& assignment : plan_->experiment.parameters) {
     if (covers(spec.name, assignment.name)) assignments.push_back(&assignment);
   }
+  if (assignments.empty()) return elements;
   std::ranges::stable_sort(assignments, {}, [](const Assignment* a) { return a->name.size(); });
+  const std::map<std::string, Cells> cells = cells_by_name(elements, *plan_);
   for (const Assignment* assignment : assignments) {
-    const auto covered = [&](const Parameter& p) { return covers(assignment->name, p.name); };
-    const auto first = std::ranges::find_if(elements, covered);
-    if (first == elements.end()) {
+    const auto named = cells.find(assignment->name);
+    if (named == cells.end()) {
       throw Refusal(assignment->place,
                     unknown_name("parameter", assignment->name, names_of(elements)));
     }
-    assign({first, std::find_if_not(first, elements.end(), covered)}, *assignment, spec,
+    assign(std::span(elements).subspan(named->second.first, named->second.count), *assignment, spec,
            plan_->experiment.study);
   }
   return elements;

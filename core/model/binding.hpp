@@ -2,9 +2,11 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "core/model/allowed_values.hpp"
 #include "core/model/plan.hpp"
 
 namespace throng {
@@ -13,14 +15,18 @@ namespace throng {
 [[nodiscard]] std::vector<std::string> element_names(const std::string& name,
                                                      const std::vector<Axis>& axes);
 
-/// Whether `name` is `element`, or a parameter or a row that it is part of.
+/// Whether `element` is `name`, or starts with that and a dot.
 [[nodiscard]] bool covers(const std::string& name, const std::string& element);
-/// `number`, if element `name` of the parameter may have it. Throws a Refusal otherwise.
-double checked(double number, const ParameterSpec& spec, const std::string& name,
-               const Place& place);
-/// The index of a choice, or 0 or 1 for a boolean, from its text in any letter case.
-[[nodiscard]] double text_index(const std::string& text, const ParameterSpec& spec,
-                                const Place& place);
+
+/// A run of neighbouring elements.
+struct Cells {
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+/// What the name of each parameter, row and element stands for among `elements`, which are those
+/// of whole parameters. A name alone cannot tell: "w.0.5" may be no part of "w.0".
+[[nodiscard]] std::map<std::string, Cells> cells_by_name(std::span<const Parameter> elements,
+                                                         const Plan& plan);
 
 class Binding {
  public:

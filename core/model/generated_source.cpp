@@ -16,11 +16,13 @@ using Type = ParameterSpec::Type;
 using Kind = OutputSpec::Kind;
 
 constexpr std::string_view keywords =
-    " alignas alignof and asm auto bool break case catch char class compl concept const continue"
-    " decltype default delete do double else enum explicit export extern false float for friend"
-    " goto if inline int long mutable namespace new not operator or private protected public real"
-    " register requires return short signed sizeof static struct switch template this throw true"
-    " try typedef typeid typename union unsigned using virtual void volatile while xor ";
+    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char class compl"
+    " concept const const_cast consteval constexpr constinit continue decltype default delete do"
+    " double dynamic_cast else enum explicit export extern false float for friend goto if inline"
+    " int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private"
+    " protected public real register reinterpret_cast requires return short signed sizeof static"
+    " static_assert static_cast struct switch template this thread_local throw true try typedef"
+    " typeid typename union unsigned using virtual void volatile while xor xor_eq ";
 
 /// "hard-sphere" becomes hard_sphere, and "auto" becomes auto_.
 std::string identifier(std::string name) {
@@ -55,6 +57,18 @@ std::string constants(const Plan& plan, const Preparation& preparation) {
   return text;
 }
 
+/// Choices such as "+" and "-" have one identifier, so the later gains a `_`.
+std::string enumeration(const std::string& name, const std::vector<std::string>& choices) {
+  std::string text = "namespace choice { enum class " + name + " : int {";
+  std::set<std::string> taken;
+  for (const std::string& choice : choices) {
+    std::string word = identifier(choice);
+    while (!taken.insert(word).second) word += '_';
+    text += " " + word + ",";
+  }
+  return text + " }; }\n";
+}
+
 std::string parameters(const Plan& plan) {
   std::string choices;
   std::string members;
@@ -66,9 +80,7 @@ std::string parameters(const Plan& plan) {
     std::string type = spec.type == Type::real ? "real" : "int";
     if (spec.type == Type::choice) {
       type = "choice::" + name;
-      choices += "namespace choice { enum class " + name + " : int {";
-      for (const std::string& choice : spec.choices) choices += " " + identifier(choice) + ",";
-      choices += " }; }\n";
+      choices += enumeration(name, spec.choices);
     }
     if (spec.scope == ParameterSpec::Scope::structural) {
       members += fmt::format("  static constexpr {0} {1} = {0}({2});\n  real _{3};\n", type, name,

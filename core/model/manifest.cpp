@@ -9,7 +9,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/text.hpp"
-#include "core/experiment/toml_reader.hpp"
+#include "core/experiment/value_read.hpp"
 #include "throng/engine/launch.hpp"
 
 namespace throng {
@@ -111,7 +111,7 @@ ParameterSpec read_parameter(const TomlValue& table, const Manifest& manifest) {
     when->allow_only(names_of(manifest.parameters));
     for (const TomlValue& entry : when->entries()) spec.when[entry.key()] = entry.texts();
   }
-  spec.default_value = table.at("default").value();
+  spec.default_value = value_of(table.at("default"));
   if (std::holds_alternative<Variation>(spec.default_value)) {
     table.at("default").refuse("must be a fixed value");
   }
@@ -247,7 +247,8 @@ FitSpec read_fit(const TomlValue& table, const Manifest& manifest) {
   if (const auto objective = table.find(spec.maximise ? "maximise" : "minimise")) {
     spec.objective = manifest.outputs[objective->choice(names_of(manifest.outputs))].name;
   }
-  if (const auto statistic = table.find("statistic")) spec.statistic = statistic->statistic();
+  if (const auto statistic = table.find("statistic"))
+    spec.statistic = statistic->choice(Statistic::sum_of_squares);
   if (const auto refine = table.find("refine")) {
     refine->allow_only(names_of(manifest.parameters));
     for (const TomlValue& entry : refine->entries()) spec.refine[entry.key()] = entry.number();
@@ -316,7 +317,7 @@ Manifest parse_manifest(const std::string& text, const std::string& file) {
     manifest.form = static_cast<Manifest::Form>(form->choice({"run", "steps", "stages"}));
   }
   if (const auto precision = root.find("precision")) {
-    manifest.precision = static_cast<Precision>(precision->choice({"single", "double"}));
+    manifest.precision = precision->choice(Precision::double_precision);
   }
   if (const auto team = root.find("team")) manifest.team = static_cast<int>(team->count(1, 1024));
   Limits& limits = manifest.limits;

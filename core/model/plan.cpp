@@ -10,6 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/child/child_host.hpp"
 #include "core/child/service.hpp"
+#include "core/equations/translation.hpp"
 #include "core/model/catalogue.hpp"
 #include "core/model/generated_source.hpp"
 #include "core/model/host_part.hpp"
@@ -31,7 +32,10 @@ constexpr std::uint32_t tally_batches = 32;
 constexpr std::uint64_t tally_copies_bytes = std::uint64_t{32} << 20;
 
 Refusal model_refusal(const Plan& plan, const std::string& cause) {
-  return {{.file = plan.manifest.folder / "model.toml", .field = "model"}, cause};
+  const std::filesystem::path model = plan.experiment.model;
+  return {{.file = is_equations_file(model) ? model : plan.manifest.folder / "model.toml",
+           .field = "model"},
+          cause};
 }
 
 void check_inputs(const Plan& plan) {
@@ -196,12 +200,13 @@ Experiment Plan::effective() const {
   Experiment whole = experiment;
   whole.precision = precision;
   whole.parameters.clear();
-  for (const ParameterSpec& spec : manifest.parameters) {
+  for (std::size_t index = 0; index < manifest.parameters.size(); ++index) {
+    const ParameterSpec& spec = manifest.parameters[index];
     std::vector<double> values;
     std::vector<Assignment> varied;
     bool swept = false;
-    for (const Parameter& parameter : parameters) {
-      if (&manifest.parameters[parameter.spec] != &spec) continue;
+    for (const Parameter& parameter :
+         std::ranges::equal_range(parameters, index, {}, &Parameter::spec)) {
       values.push_back(parameter.value);
       swept |= parameter.swept != nullptr;
       if (parameter.variation) varied.push_back({parameter.name, *parameter.variation});
@@ -223,8 +228,9 @@ Experiment Plan::effective() const {
     } else if (spec.axes.empty()) {
       value = values.front();
     }
-    whole.parameters.push_back({spec.name, std::move(value)});
-    for (Assignment& assignment : varied) whole.assign(std::move(assignment));
+    if (varied.empty() || !spec.axes.empty())
+      whole.parameters.push_back({spec.name, std::move(value)});
+    std::ranges::move(varied, std::back_inserter(whole.parameters));
   }
   return whole;
 }

@@ -73,18 +73,22 @@ std::vector<Covered> covered_parameters(const Plan& plan) {
   const std::vector<engine::Draw> draws = draws_of(plan);
   std::vector<Covered> covered;
   std::vector<std::string> varying;
+  std::map<std::string, Cells> cells = cells_by_name(plan.parameters, plan);
   for (std::size_t cell = 0; cell < draws.size(); ++cell) {
     const Parameter& parameter = plan.parameters[cell];
     if (!parameter.variation) continue;
     varying.push_back(parameter.name);
-    const auto names_it = [&](const std::string& name) { return covers(name, parameter.name); };
+    const auto names_it = [&](const std::string& name) {
+      return cell - cells[name].first < cells[name].count;
+    };
     if (!over.empty() && std::ranges::none_of(over, names_it)) continue;
     covered.push_back({cell, factor_named(parameter.name, plan.manifest.parameters[parameter.spec]),
                        Marginal(draws[cell])});
     covered.back().factor.log = is_log(draws[cell].law);
   }
   for (const std::string& name : over) {
-    if (std::ranges::any_of(varying, [&](const auto& other) { return covers(name, other); }))
+    const auto named = std::span(plan.parameters).subspan(cells[name].first, cells[name].count);
+    if (std::ranges::any_of(named, [](const Parameter& p) { return p.variation.has_value(); }))
       continue;
     throw Refusal(plan.experiment.place_of("study.over"),
                   unknown_name("varying parameter", name, varying));

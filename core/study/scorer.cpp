@@ -43,12 +43,12 @@ std::vector<const Parameter*> read_header(const std::string& line, const Plan& p
   std::vector<std::string_view> words;
   split(line, words);
   std::vector<const Parameter*> named;
+  std::map<std::string, Cells> cells = cells_by_name(plan.parameters, plan);
   for (std::string_view word : words) {
     if (word.size() > 2 && word.starts_with('"')) word = word.substr(1, word.size() - 2);
     const std::string name(word);
-    const std::size_t before = named.size();
-    for (const Parameter& parameter : plan.parameters) {
-      if (!covers(name, parameter.name)) continue;
+    const auto [first, count] = cells[name];
+    for (const Parameter& parameter : std::span(plan.parameters).subspan(first, count)) {
       if (plan.manifest.parameters[parameter.spec].scope != ParameterSpec::Scope::instance) {
         throw Refusal(line_of_input(1), name + " is the same for a whole run; give it with --set");
       }
@@ -57,7 +57,7 @@ std::vector<const Parameter*> read_header(const std::string& line, const Plan& p
       }
       named.push_back(&parameter);
     }
-    if (named.size() > before) continue;
+    if (count > 0) continue;
     throw Refusal(line_of_input(1), "the first line names the parameters: " +
                                         unknown_name("parameter", name, names_of(plan.parameters)));
   }

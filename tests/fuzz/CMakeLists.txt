@@ -17,7 +17,7 @@ add_library(fuzzed_readers STATIC readers.cpp ${sources}
   ${core}/base/process.cpp ${core}/model/source_files.cpp ${core}/device/advice.cpp
   ${core}/device/compile_cache.cpp ${core}/device/constants.cpp ${core}/device/host_compiler.cpp
   ${core}/device/program.cpp ${core}/result/hdf5.cpp ${core}/result/fletcher32.cpp
-  ${core}/volume/volume_file.cpp
+  ${core}/model/allowed_values.cpp ${core}/volume/volume_file.cpp
   ${models}/gene-circuit/host/flyopt.cpp ${models}/gene-circuit/host/sections.cpp
   ${models}/particles/host/configuration.cpp)
 target_include_directories(fuzzed_readers PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/resources/sdk)

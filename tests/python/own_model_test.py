@@ -54,6 +54,45 @@ class OwnModelTest(unittest.TestCase):
         self.assertEqual(self.shell("ls m; cat m/model.cpp").stdout, "model.cpp\nmine\n")
         self.assertIn('"steps"', self.shell("throng new n --template stpes", 2).stderr)
 
+    def test_new_prints_a_command_that_runs(self) -> None:
+        self.assertIn("run 'my model/experiment.toml'", self.shell("throng new 'my model'").stdout)
+
+    def write_model(self, parameters: str, value: str) -> None:
+        (self.folder / "model.toml").write_text(
+            "name = 'm'\naxes = [{ name = 't', values = [0, 0.5, 1] }, "
+            "{ name = 'long', length = 1e5 }]\n"
+            f"parameters = [{parameters}]\noutputs = [{{ name = 'y' }}]\n"
+        )
+        source = f"void run(throng::Instance& in) {{ in.out.y = {value}; }}"
+        (self.folder / "model.cpp").write_text(source)
+        (self.folder / "e.toml").write_text("model = '.'\nstudy.size = 2\n")
+
+    def test_awkward_names_stay_apart(self) -> None:
+        self.write_model(
+            "{ name = 'w', axes = ['t', 't'], default = 1 }, "
+            "{ name = 'nullptr', default = 0, min = 1 }, "
+            "{ name = 'sign', type = 'choice', choices = ['+', '-'], default = '+' }",
+            "100 * in.p.w[0][0] + 10 * in.p.w[0][1] + in.p.w[1][0] + int(in.p.sign)",
+        )
+        for setting, y in (("w.0=7", 771), ("w.0.5=7", 117), ("w.0.0=7", 711), ("sign=-", 112)):
+            outputs = self.throng(f"run e.toml --set {setting} -o r.h5 --force")["outputs"]
+            self.assertEqual(outputs["y"]["mean"], y)
+        self.assertEqual(self.throng("extend r.h5 --model . --size 3")["instances"], 3)
+        scored = self.shell("printf 'w.0.0\\n7\\n\\n' | throng score e.toml").stdout
+        self.assertEqual(scored.split(), ["y,failed", "711,0"])
+
+    def test_impossible_defaults_are_refused(self) -> None:
+        for keys, cause in (
+            ("axes = ['long', 'long'], default = 1", "w has over 10,000,000 elements"),
+            ("axes = ['t'], default = []", "w has an empty default"),
+            ("type = 'integer', default = 1e10", "the default of w must be from"),
+        ):
+            self.write_model(f"{{ name = 'w', {keys} }}", "0")
+            self.assertIn(f"model.toml: {cause}", self.shell("throng run e.toml", 2).stderr)
+        (self.folder / "a.ant").write_bytes("# note\rx' =\xa0-x; x = 1\rmax_steps = 1e10".encode())
+        refusal = self.shell("throng translate a.ant -o a", 2).stderr
+        self.assertIn("a.ant:3: max_steps must be from 1 to", refusal)
+
     def test_a_replay_is_the_instance_of_the_run(self) -> None:
         self.throng("new m")
         self.throng("run m/experiment.toml --size 100 -o ensemble.h5")

@@ -63,7 +63,8 @@ class GpuCompileTest : public QObject {
   void everyFormOfModelCompiles() {
     if (!cuda::available()) QSKIP("there is no CUDA");
     for (const char* text : {"model = 'fixtures/draws'", "model = 'fixtures/pyramid'",
-                             "model = 'fixtures/walk'\nparameters.lanes = 96"}) {
+                             "model = 'fixtures/walk'\nparameters.lanes = 96",
+                             "model = 'particles'\nparameters.count = 4000"}) {
       QVERIFY(file_size(cuda::compile(make_plan(experiment_of(text))->program->model, 90)) > 0);
     }
   }

@@ -30,6 +30,26 @@ std::string warnings_of(const Result& result) {
   return fmt::format("{}", fmt::join(result.warnings, "\n"));
 }
 
+double lennard_jones(double r, int /*sign*/) { return 4 * (std::pow(r, -12) - std::pow(r, -6)); }
+
+/// Of term(distance, product of charges), over the pairs in the first replica's last box, which has
+/// a density of 0.5.
+double sum_within(const Result& result, int count, double cutoff, const auto& term) {
+  const std::vector<double>& box = array(result, "box").mean;
+  const double edge = std::cbrt(count / 0.5);
+  double sum = 0;
+  for (int i = 0; i < count; ++i) {
+    for (int j = 0; j < i; ++j) {
+      const auto apart = [&](int axis) {
+        return edge * std::remainder(box[3 * i + axis] - box[3 * j + axis], 1);
+      };
+      const double r = std::hypot(apart(0), apart(1), apart(2));
+      if (r < cutoff) sum += term(r, (i + j) % 2 == 0 ? 1 : -1);
+    }
+  }
+  return sum;
+}
+
 void add_devices() {
   QTest::addColumn<bool>("gpu");
   QTest::addColumn<bool>("single");
@@ -218,20 +238,8 @@ class ParticlesTest : public QObject {
         static_cast<std::uint64_t>(replicas));
     use_row(experiment);
     const auto result = run(experiment);
-    const std::vector<double>& box = array(*result, "box").mean;
-    const double edge = std::cbrt(count / 0.5);
-    double energy = 8 * pi / 3 * 0.5 * (1.0 / 512 / 3 - 1.0 / 8);
-    double near_pairs = 0;
-    for (int i = 0; i < count; ++i) {
-      for (int j = 0; j < i; ++j) {
-        double r2 = 0;
-        for (int axis = 0; axis < 3; ++axis) {
-          r2 += std::pow(edge * std::remainder(box[3 * i + axis] - box[3 * j + axis], 1), 2);
-        }
-        if (r2 < 4) energy += 4 * (std::pow(r2, -6) - std::pow(r2, -3)) / count;
-        if (r2 < 4) ++near_pairs;
-      }
-    }
+    const double tail = 8 * pi / 3 * 0.5 * (1.0 / 512 / 3 - 1.0 / 8);
+    const double energy = tail + sum_within(*result, count, 2, lennard_jones) / count;
     THRONG_COMPARE_NEAR(array(*result, "energy_trace").mean[50], energy, 1e-10);
     QVERIFY(scalar(*result, "energy_drift").max < 1e-12);
     if (replicas > 1) return;
@@ -240,7 +248,35 @@ class ParticlesTest : public QObject {
       const double shell = 4 * pi / 3 * (std::pow(bin + 1, 3) - std::pow(bin, 3)) / 8000;
       counted += array(*result, "g").mean[bin] * shell * count * 0.5 / 2;
     }
-    THRONG_COMPARE_NEAR(counted, near_pairs, 1e-6);
+    THRONG_COMPARE_NEAR(counted, sum_within(*result, count, 2, [](double, int) { return 1; }),
+                        1e-6);
+  }
+
+  /// The drift would show a pair that a move had missed, and the box one that a fresh sum had.
+  void cellsLeaveOutNoPair_data() { add_devices_and_precisions(); }
+  void cellsLeaveOutNoPair() {
+    THRONG_SKIP_ROW_WITHOUT_DEVICE();
+    constexpr int count = 1302;
+    const bool ions = !row_is_single();
+    Experiment experiment = particles(
+        fmt::format("count = {}\ndensity = 0.5\ncutoff = 2\nmelting = 0\nequilibration = "
+                    "30\nsweeps = 20\n{}",
+                    count,
+                    ions ? "potential = 'yukawa'\ncharges = 'alternating'" : "temperature = 2"),
+        2);
+    use_row(experiment);
+    THRONG_VERIFY_CONTAINS(make_plan(experiment)->program->model.headers.at("throng/generated.hpp"),
+                           "columns = 3");
+    const auto result = run(experiment);
+    const auto yukawa = [](double r, int sign) {
+      return 1.68 * sign * std::exp(-1.8 * (r - 1)) / r;
+    };
+    const double tail = 8 * pi / 3 * 0.5 * (1.0 / 512 / 3 - 1.0 / 8);
+    const double energy = ions ? sum_within(*result, count, 2, yukawa) / count
+                               : sum_within(*result, count, 2, lennard_jones) / count + tail;
+    THRONG_COMPARE_NEAR(array(*result, "energy_trace").mean[50], energy, ions ? 1e-10 : 1e-4);
+    QVERIFY(scalar(*result, "energy_drift").max < (ions ? 1e-12 : 2e-6));
+    QCOMPARE(fingerprint(*run(experiment)), fingerprint(*result));
   }
 
   /// Two ions alone: the one pair is unlike, and outside the core g is Boltzmann's factor.

@@ -15,9 +15,14 @@ inline constexpr int count = Parameters::count;
 /// The particles and the padding after them, which is parked out of every range.
 inline constexpr int places = padded(count, Team::lanes);
 inline constexpr real parked = 1e5;
-/// Whether moves go through screen.hpp. In a small box, most pairs are in range.
-inline constexpr bool screened = Parameters::potential == choice::potential::lennard_jones &&
-                                 sizeof(real) > sizeof(float) && count >= least_screened;
+/// In a small box, most pairs are in range, and a screen in floats would pass them all.
+inline constexpr bool may_screen = Parameters::potential == choice::potential::lennard_jones &&
+                                   sizeof(real) > sizeof(float) && count >= least_screened;
+/// Whether moves go through cells.hpp, or else through screen.hpp. Where doubles are fast, the
+/// screen must spare each lane enough of them to pay for its own steps.
+inline constexpr bool celled = constant::columns > 0 && (engine::fast_doubles || !may_screen);
+inline constexpr bool screened =
+    may_screen && !celled && (!engine::fast_doubles || places / Team::lanes > 8);
 
 /// A pass over all particles goes a row at a time. A team has one in each lane, and a lone thread
 /// takes many, since each row starts by loading all partners.

@@ -1,6 +1,7 @@
 // What a chain keeps from one step to the next.
 #pragma once
 
+#include "cells.hpp"
 #include "ewald.hpp"
 
 namespace particles {
@@ -73,6 +74,7 @@ struct Totals {
 struct Workspace {
   Store<stored_on_chip ? 1 : places> store;
   StructureFactor structure;
+  Cells cells;
   u64 pair_counts[pair_kinds][length::r];
   real block_means[most_blocks];
 };
@@ -81,6 +83,8 @@ static_assert(sizeof(Workspace) <= constant::workspace_bytes);
 struct SharedMemory {
   Move moves[row_length];
   RoughMove rough_moves[screened ? row_length : 1];
+  /// Of a row's ghosts, or the rises of its moves in cells.
+  real energies[row_length];
   Store<stored_on_chip ? places : 1> store;
   Totals totals;
   /// Emptied into the workspace before they can overflow.

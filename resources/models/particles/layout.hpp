@@ -12,6 +12,8 @@ inline constexpr int wave_count = 510;
 inline constexpr double ewald_damping = 3;
 /// The fewest particles whose moves are screened in floats.
 inline constexpr int least_screened = 200;
+/// A column of cells.hpp has this many cells in a length that equals its width.
+inline constexpr int cells_per_width = 4;
 /// The widest team. Tables are padded to it.
 inline constexpr int most_lanes = 512;
 

@@ -1,7 +1,7 @@
 // The observables that take a pass over all pairs.
 #pragma once
 
-#include "chain.hpp"
+#include "cell_moves.hpp"
 
 namespace particles {
 
@@ -104,6 +104,28 @@ THRONG_INLINE void write_g(Instance& in, const State& chain) {
   });
 }
 
+/// A ghost that does not fit gets an infinity or a NaN.
+THRONG_INLINE void find_ghost_energies(Instance& in, const State& chain, int length) {
+  const Box& box = chain.box;
+  if constexpr (celled) {
+    each_by_crew(length, [&](int m) {
+      const real energy = energy_at(in, chain, box.antipode(in.shared.moves[m].to));
+      if (Crew{}.leads()) in.shared.energies[m] = energy;
+    });
+  } else {
+    const Partners partners(particles_of(in), 0);
+    for (int m = 0; m < length; ++m) {
+      const Point antipode = in.shared.moves[m].to;
+      Probe probe;
+      real energy = probe.overlaps(box, partners, antipode) ? real(INFINITY) : 0;
+      if constexpr (lennard_jones) {
+        energy = in.team.total(probe.lane_energy(box, chain.potential, partners, antipode, m));
+      }
+      if (holds(m)) in.shared.energies[m] = energy;
+    }
+  }
+}
+
 /// Widom's method: puts a row of ghosts at uniform points, and adds up their Boltzmann weights.
 THRONG_INLINE void insert_ghost_row(Instance& in, State& chain) {
   const int first = chain.first;
@@ -117,32 +139,17 @@ THRONG_INLINE void insert_ghost_row(Instance& in, State& chain) {
   });
   in.team.sync();
 
-  const Partners partners(particles_of(in), 0);
-  Spread<real, row_length> energy;
-  Spread<int, row_length> fits;
-  for (int m = 0; m < length; ++m) {
-    const Point antipode = in.shared.moves[m].to;
-    Probe probe;
-    const bool overlaps = probe.overlaps(box, partners, antipode);
-    real sum = 0;
-    if constexpr (lennard_jones) {
-      sum = in.team.total(probe.lane_energy(box, chain.potential, partners, antipode, m));
-    }
-    if (holds(m)) {
-      energy[slot_of(m)] = sum;
-      // A ghost right on a particle gives NaN.
-      fits[slot_of(m)] = !overlaps && sum == sum;
-    }
-  }
+  find_ghost_energies(in, chain, length);
+  in.team.sync();
 
   const double tail = in.shared.totals.energy_beyond * (2 * count + 1) / count;
   const double beta = 1.0 / in.p.temperature;
   const auto weight = [&](int m) {
-    const Slot slot = slot_of(m);
-    const double exponent = -beta * (double(chain.potential.strength * energy[slot]) + tail);
+    const double exponent =
+        -beta * (double(chain.potential.strength * in.shared.energies[m]) + tail);
     const double bounded = math::max(math::min(exponent, largest_log_weight), -largest_log_weight);
     const double boltzmann = math::exp(bounded);
-    return fits[slot] != 0 && exponent > -largest_log_weight ? boltzmann : 0;
+    return exponent > -largest_log_weight ? boltzmann : 0;
   };
   const double weights = in.team.sum(length, weight);
   const double squares = in.team.sum(length, [&](int m) { return math::square(weight(m)); });

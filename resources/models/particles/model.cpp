@@ -80,6 +80,9 @@ THRONG_INLINE bool end_pass(Instance& in, State& chain) {
 
 bool step(Instance& in, State& chain) {
   in.team.sync();
+  if (celled && chain.first == 0 && chain.pass != Pass::pairs) {
+    workspace(in).cells.sort(chain.box, particles_of(in));
+  }
   if (chain.pass == Pass::moves) {
     move_row(in, chain);
   } else if (chain.pass == Pass::refresh) {

@@ -1,7 +1,7 @@
 // Metropolis moves, with the particles taken in turn.
 #pragma once
 
-#include "chain.hpp"
+#include "cell_moves.hpp"
 #include "screen.hpp"
 
 namespace particles {
@@ -67,11 +67,13 @@ THRONG_INLINE bool try_move(Instance& in, const State& chain, Partners& partners
 
 THRONG_INLINE void move_row(Instance& in, State& chain) {
   const int first = chain.first;
-  const int length = take_row(chain, row_length, count);
+  const int length = take_row(chain, celled ? cell_row_length : row_length, count);
   Particle* particles = particles_of(in);
   draw_moves(in, chain, first, length);
   const Move* move = in.shared.moves;
-  if constexpr (screened) {
+  if constexpr (celled) {
+    move_row_in_cells(in, chain, first, length);
+  } else if constexpr (screened) {
     Screen screen(chain, particles, first);
     for (int m = 0; m < length; ++m, ++move) {
       const float kept = screen.at.park(m);
@@ -100,6 +102,14 @@ THRONG_INLINE void refresh_row(Instance& in, State& chain) {
   const int length = take_row(chain, row_length, count);
   const Box& box = chain.box;
   Workspace& space = workspace(in);
+  if constexpr (celled) {
+    return each_by_crew(length, [&](int m) {
+      Particle& particle = particles_of(in)[first + m];
+      const real energy = energy_at(in, chain, particle.at);
+      if (!math::is_finite(energy)) in.fail(Failure::overlap);
+      if (Crew{}.leads()) particle.energy = sign_of(m, 0) * energy;
+    });
+  }
   if (ewald && first == 0) space.structure.clear();
   Partners partners(particles_of(in), first);
   for (int m = 0; m < length; ++m) {

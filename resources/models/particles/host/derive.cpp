@@ -107,8 +107,7 @@ void derive_chemical_potential(Means& means) {
   if (effective < fewest_effective_ghosts) {
     means.warn(fmt::format(
         "The chemical potential rests on about {:.0f} of {:.3g} insertions, so it and its error "
-        "are "
-        "unreliable. Raise insertions or the replicas, or set insertions to 0 to leave it out.",
+        "are unreliable. Raise insertions or the replicas, or set insertions to 0 to leave it out.",
         effective, ghosts));
   }
 }

@@ -29,6 +29,8 @@ struct System {
   bool alternating = false;
   bool ewald = false;
   int count = 0;
+  /// Of cells, along y and along z.
+  int columns = 0;
 };
 
 int whole(const Setup& setup, const std::string& parameter) {
@@ -250,6 +252,20 @@ void set_waves(Setup& setup) {
   }
 }
 
+/// Cells pay where they leave a move under 29% of the particles to meet, since it then sums the
+/// pairs of both of its ends. A thin fluid's moves jump across the box, and leave none out.
+int columns_for(const Setup& setup, const System& system) {
+  constexpr int least_count = 1300;
+  constexpr double least_density = 0.4, particles_in_a_cube = 32, usual_steps = 0.5;
+  const double density = setup.extents("density").front().typical;
+  if (system.electrolyte || system.count < least_count || density < least_density) return 0;
+  const double columns = std::round(std::cbrt(system.count / particles_in_a_cube));
+  const double range = system.hard_spheres ? 1 : setup.extents("cutoff").front().typical;
+  const double span = (2 * range + usual_steps) / std::cbrt(system.count / density);
+  const double met = std::pow(span + 1 / columns, 2) * (span + 1 / columns / cells_per_width);
+  return met < 0.29 ? static_cast<int>(columns) : 0;
+}
+
 /// The narrowest team whose registers hold the particles does the least work for a move. Few
 /// replicas cannot fill a GPU that way, so they get wider teams.
 void set_team(Setup& setup, const System& system, int bins) {
@@ -269,12 +285,16 @@ void set_team(Setup& setup, const System& system, int bins) {
   // Positions, energies and a move's pairs, and room to work on many pairs at once.
   const int arrays = system.hard_spheres ? 3 : 7;
   const int waves_held = system.ewald ? 2 * (wave_count / lanes + 1) : 0;
-  setup.set_register_limit(std::max(words * (arrays * held_by(lanes) + waves_held + 48), 96));
+  // With cells, only the pass over pairs holds particles, and only half of them.
+  const int held = system.columns > 0 ? held_by(lanes) / 2 + 1 : held_by(lanes);
+  setup.set_register_limit(std::max(words * (arrays * held + waves_held + 48), 96));
 
   // Four numbers for each particle, and its place in the screen's list.
   const int particles = (system.count + std::max(lanes, 16)) * 5;
   const int waves = system.ewald ? 2 * most_lanes : 2;
-  const int bytes = (particles + waves + most_blocks) * 4 * words + 2 * bins * 8 + 128;
+  // Six for each in the cells, and one that covers the cells' own two.
+  const int cells = system.columns > 0 ? 7 * system.count : 8;
+  const int bytes = (particles + waves + cells + most_blocks) * 4 * words + 2 * bins * 8 + 128;
   setup.set_workspace(static_cast<std::size_t>(bytes));
   setup.set_constant("workspace_bytes", bytes);
 }
@@ -318,6 +338,7 @@ void prepare(Setup& setup) {
   const std::vector<Position> start =
       file ? file_start(setup, system, *file) : lattice_start(setup, system);
   check_box(setup, system);
+  system.columns = columns_for(setup, system);
 
   std::vector<double> fractions;
   throng::Axis particles{.name = "particle"};
@@ -329,6 +350,7 @@ void prepare(Setup& setup) {
   setup.set_axis(particles);
   setup.set_constant("alternating", system.alternating ? 1 : 0);
   setup.set_constant("ewald", system.ewald ? 1 : 0);
+  setup.set_constant("columns", system.columns);
   set_waves(setup);
   set_schedule(setup, system);
   set_team(setup, system, set_bins(setup));

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Measures Throng, and prints a table in Markdown. docs/speed.md gives the method.
 
-`targets` times Throng beside its peers. `survey` times each model in each kind of study.
+`targets` times Throng beside its peers. `survey` times each model in each kind of study, and
+`window` does that through the window.
 """
 
 import argparse
@@ -10,14 +11,16 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import survey, targets
+from harness import survey, targets, window_survey
 from harness.programs import ROOT, Bench, finish
+
+TABLES = {"targets": targets, "survey": survey, "window": window_survey}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     option = parser.add_argument
-    option("table", choices=["targets", "survey"])
+    option("table", choices=TABLES)
     option("--only", default="", metavar="REGEX", help="picks rows by name")
     option("--skip", default="", metavar="REGEX", help="leaves rows out: ^fit saves 2 min")
     option("--list", action="store_true", help="names the rows, and measures nothing")
@@ -32,7 +35,7 @@ def main() -> None:
     def wanted(name: str) -> bool:
         return bool(re.search(args.only, name)) and not (args.skip and re.search(args.skip, name))
 
-    table = targets if args.table == "targets" else survey
+    table = TABLES[args.table]
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(
             args.throng,

@@ -20,6 +20,8 @@ QThreadPool& pool() {
 
 void detach(std::function<void()> work) { pool().start(std::move(work)); }
 
+bool has_detached_work() { return pool().activeThreadCount() > 0; }
+
 void wait_for_detached_work() { pool().waitForDone(); }
 
 Background::~Background() { wait(); }

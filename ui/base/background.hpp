@@ -15,6 +15,7 @@ namespace throng::ui {
 
 /// Runs `work` on a pool thread.
 void detach(std::function<void()> work);
+[[nodiscard]] bool has_detached_work();
 /// Blocks until all detached work has ended.
 void wait_for_detached_work();
 

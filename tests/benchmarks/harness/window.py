@@ -54,14 +54,17 @@ def window(bench: Bench, name: str, case: Case) -> Row:
     pace = alone.result["seconds"]["running"] / figures["running_seconds"]
     yield line("speed against the command line", share(pace), "97%", pace >= 0.97)
     stall = max(figures["longest_stall_ms"], moved["slider_longest_stall_ms"])
+    instances = moved["slider_last"]["instances"]
     for work, took, most in (
-        (f"slider to {moved['slider_instances']} instances painted", moved["slider_median_ms"], 50),
+        (f"slider to {instances} instances painted", moved["slider_median_ms"], 50),
         ("longest stall", stall, 50),
         ("pause", figures.get("pause_ms"), 200),
         ("cancel", figures.get("cancel_ms"), 200),
     ):
         if took is not None:
             yield line(work, f"{took:.0f} ms", f"{most} ms", took <= most)
+    slowest = moved["slider_slowest"]
+    yield line(f"slowest move, number {slowest['move']}", f"{slowest['ms']:.0f} ms", "", True)
 
 
 def rows(bench: Bench) -> dict[str, Row]:

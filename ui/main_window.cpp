@@ -295,6 +295,11 @@ void MainWindow::dropEvent(QDropEvent* event) {
 void MainWindow::closeEvent(QCloseEvent* event) {
   QSettings().setValue("geometry", saveGeometry());
   QSettings().setValue("docks", saveState());
+  if (workspace_.exporting()) {
+    event->ignore();
+    workspace_.after_exports([this] { close(); });
+    return;
+  }
   if (may_close_ || !workspace_.would_lose_work()) return;
   event->ignore();
   workspace_.confirm_loss([this] {

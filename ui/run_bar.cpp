@@ -16,6 +16,8 @@ namespace throng::ui {
 namespace {
 
 constexpr int progress_steps = 1000;
+/// The width, in heights of a line, that holds all six buttons and a readable status.
+constexpr int roomy_lines = 52;
 
 QPushButton* button_for(QAction* action) {
   auto* button = new QPushButton;
@@ -69,9 +71,9 @@ RunBar::RunBar(const Document& document, const RunController& runs, const Action
   layout->addWidget(button_for(actions.pause));
   layout->addWidget(button_for(actions.cancel));
   layout->addLayout(middle, 1);
-  layout->addWidget(button_for(actions.extend));
-  layout->addWidget(button_for(actions.history));
-  layout->addWidget(button_for(actions.export_result));
+  for (QAction* action : {actions.extend, actions.history, actions.export_result}) {
+    layout->addWidget(spare_.emplace_back(button_for(action)));
+  }
   connect(&document, &Document::changed, this, &RunBar::refresh);
   connect(&runs, &RunController::changed, this, &RunBar::refresh);
   refresh();
@@ -83,7 +85,12 @@ void RunBar::announce(const QString& news) {
   refresh();
 }
 
-void RunBar::resizeEvent(QResizeEvent* /*event*/) { refresh(); }
+void RunBar::resizeEvent(QResizeEvent* /*event*/) {
+  const bool roomy = width() > roomy_lines * fontMetrics().height();
+  for (QWidget* button : spare_) button->setVisible(roomy);
+  layout()->activate();
+  refresh();
+}
 
 QString RunBar::status() const {
   if (runs_.starting()) return "Starting…";

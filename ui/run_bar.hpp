@@ -2,6 +2,7 @@
 #pragma once
 
 #include <QWidget>
+#include <vector>
 
 class QAction;
 class QLabel;
@@ -43,6 +44,8 @@ class RunBar : public QWidget {
   QLabel* status_;
   QLabel* note_;
   QProgressBar* progress_;
+  /// Buttons that give way to the status in a narrow bar. The menus have them too.
+  std::vector<QWidget*> spare_;
   QString news_;
   std::uint64_t news_revision_ = 0;
 };

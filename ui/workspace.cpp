@@ -81,30 +81,29 @@ void Workspace::resume(const fs::path& target) {
 }
 
 void Workspace::give_up(const fs::path& target) {
-  const auto discard = [target] {
-    discard_checkpoint(target);
-    return true;
+  const auto discard = [this, target] {
+    files_.submit([target] { discard_checkpoint(target); }, [this] { runs_.history().refresh(); },
+                  reporting("The checkpoint was not deleted."));
   };
   confirm_deletion(window_,
                    "Delete this run's checkpoint?\n\nThe run can then only be started afresh. Its "
                    "result file stays, if it has one.",
-                   [this, discard] {
-                     files_.submit(
-                         discard, [this](bool) { runs_.history().refresh(); },
-                         reporting("The checkpoint was not deleted."));
-                   });
-}
-
-void Workspace::rerun() {
-  if (runs_.active()) runs_.show({});
-  run();
+                   discard);
 }
 
 void Workspace::run() {
+  with_source_saved([this] { runs_.start(); });
+}
+
+void Workspace::run_for_change() {
+  with_source_saved([this] { runs_.start_for_change(); });
+}
+
+void Workspace::with_source_saved(const Then& then) {
   if (source_edits_.modified()) {
-    source_edits_.save([this] { run(); });
+    source_edits_.save([this, then] { with_source_saved(then); });
   } else {
-    runs_.start();
+    then();
   }
 }
 

@@ -47,8 +47,8 @@ class Workspace : public QObject {
   void resume(const std::filesystem::path& target);
   void give_up(const std::filesystem::path& target);
   void run();
-  /// For a changed model: as `run`, in place of any run under way.
-  void rerun();
+  /// See `RunController::start_for_change`.
+  void run_for_change();
   void set_source_edits(SourceEdits edits) { source_edits_ = std::move(edits); }
   /// Goes on from the result on show. If the form asks for no more than that has, it quadruples.
   void extend();
@@ -61,6 +61,9 @@ class Workspace : public QObject {
   void export_table();
   /// Writes a fit's best values in the model's own format.
   void save_fitted();
+  [[nodiscard]] bool exporting() const { return exports_.busy(); }
+  /// While `exporting`: calls `then` once every export is written, unless one fails.
+  void after_exports(const Then& then);
 
   [[nodiscard]] bool would_lose_work() const;
   /// Calls `then` unless the user would rather keep their edits or their run.
@@ -80,6 +83,7 @@ class Workspace : public QObject {
   };
 
   void load(const Opened& opened, const std::filesystem::path& source);
+  void with_source_saved(const Then& then);
   void confirm_edits(const Then& then);
   void confirm_stop(const Then& then);
   void ask(const QString& question, const QString& detail, const Answer& keep,
@@ -88,7 +92,7 @@ class Workspace : public QObject {
                       const std::function<void(const std::filesystem::path&)>& chosen,
                       QWidget* extra = nullptr);
   /// Runs `work`, which writes `target`, in the background, and says how it went.
-  void export_with(const std::filesystem::path& target, const Then& work);
+  void export_with(const std::filesystem::path& target, const Then& work, const Then& then = {});
   void write(const std::filesystem::path& file, const Then& then);
   void report(const QString& what, const QString& why);
   [[nodiscard]] Background::Failed reporting(const QString& what);
@@ -101,6 +105,9 @@ class Workspace : public QObject {
   std::filesystem::path folder_;
   SourceEdits source_edits_;
   Background files_;
+  /// Apart from `files_`, so that Open and Save need not wait for gigabytes.
+  Background exports_;
+  Then after_exports_;
 };
 
 }  // namespace throng::ui

@@ -13,25 +13,34 @@
 namespace throng::ui {
 namespace fs = std::filesystem;
 
-void Workspace::export_with(const fs::path& target, const Then& work) {
-  Q_EMIT news("Exporting " + qt(target.filename().string()) + "…");
-  files_.submit(
-      [work, target] {
-        work();
-        return qt(target.filename().string());
+void Workspace::export_with(const fs::path& target, const Then& work, const Then& then) {
+  const QString name = qt(target.filename().string());
+  Q_EMIT news("Exporting " + name + "…");
+  exports_.submit(
+      work,
+      [this, name, then] {
+        Q_EMIT news("Exported " + name);
+        if (then) then();
+        if (after_exports_ && !exporting()) std::exchange(after_exports_, {})();
       },
-      [this](const QString& name) { Q_EMIT news("Exported " + name); },
       [this](const Refusal& refusal) {
+        after_exports_ = {};
         Q_EMIT news({});
         report("Nothing was exported.", refusal.what());
       });
 }
 
+void Workspace::after_exports(const Then& then) {
+  after_exports_ = then;
+  Q_EMIT news("Waiting for the export to be written…");
+}
+
 void Workspace::export_result() {
   if (!runs_.can_export()) return;
   const auto copy_to = [this, source = runs_.file()](const fs::path& target) {
-    export_with(target, [source, target] { replace_with_copy(target, source.path); });
-    Q_EMIT used(target);
+    export_with(
+        target, [source, target] { replace_with_copy(target, source.path); },
+        [this, target] { Q_EMIT used(target); });
   };
   const QPointer<QLabel> contents = caption_label("Measuring the file…");
   contents->setObjectName("contents");

@@ -53,8 +53,8 @@ void RowReader::read(std::uint64_t most, const std::function<void(Columns)>& tak
   });
 }
 
-std::vector<double> RowReader::column(const std::string& name) const {
-  std::vector<double> values(rows_);
+std::vector<double> RowReader::column(const std::string& name, std::uint64_t most) const {
+  std::vector<double> values(std::min(rows_, most));
   with_table(file_,
              [&](const hdf5::Group& table) { table.open_dataset(name).read_rows(0, values); });
   return values;

@@ -22,7 +22,8 @@ class RowReader {
   [[nodiscard]] std::uint64_t rows() const { return rows_; }
   /// Hands over the first `most` rows, in order.
   void read(std::uint64_t most, const std::function<void(Columns)>& take) const;
-  [[nodiscard]] std::vector<double> column(const std::string& name) const;
+  [[nodiscard]] std::vector<double> column(const std::string& name,
+                                           std::uint64_t most = UINT64_MAX) const;
   /// By the columns' names.
   [[nodiscard]] std::map<std::string, double> row(std::uint64_t instance) const;
 

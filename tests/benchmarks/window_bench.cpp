@@ -221,12 +221,12 @@ void measure(const QCommandLineParser& options, QJsonObject& figures) {
   window.resize(size.value(0).toInt(), size.value(1).toInt());
   window.show();
   QApplication::processEvents();
-  // On the system's clock, since only the caller knows when the process began.
-  figures["painted_at_ms"] = clock_ms(CLOCK_MONOTONIC);
+  // Only the caller knows when the process began.
+  figures["painted_at_ms"] = now_ms();
   figures["open"] = timed([&] {
     run_until([&] { return window.findChild<QWidget*>("study.rows") || document.problem(); });
   });
-  figures["ready_at_ms"] = clock_ms(CLOCK_MONOTONIC);
+  figures["ready_at_ms"] = now_ms();
 
   const QString pictures = options.value("pictures");
   if (!pictures.isEmpty()) QDir().mkpath(pictures);

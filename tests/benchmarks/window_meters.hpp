@@ -4,33 +4,31 @@
 #include <malloc.h>
 
 #include <QApplication>
-#include <QElapsedTimer>
 #include <QMessageBox>
 #include <QTimer>
 #include <algorithm>
-#include <ctime>
+#include <chrono>
 #include <fstream>
 #include <functional>
 #include <vector>
 
 #include "ui/base/background.hpp"
+#include "ui/state/redraw_pace.hpp"
 
 namespace throng::ui {
 
-inline double clock_ms(clockid_t clock) {
-  timespec now{};
-  clock_gettime(clock, &now);
-  return 1e3 * static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e6;
+/// On the system's monotonic clock, which every process shares.
+inline double now_ms() {
+  using namespace std::chrono;
+  return duration<double, std::milli>(steady_clock::now().time_since_epoch()).count();
 }
-
-inline double thread_cpu_ms() { return clock_ms(CLOCK_THREAD_CPUTIME_ID); }
 
 class Stopwatch {
  public:
-  [[nodiscard]] double ms() const { return clock_ms(CLOCK_MONOTONIC) - start_ms_; }
+  [[nodiscard]] double ms() const { return now_ms() - start_ms_; }
 
  private:
-  double start_ms_ = clock_ms(CLOCK_MONOTONIC);
+  double start_ms_ = now_ms();
 };
 
 /// The longest gap between the ticks of a fast timer. On a busy machine part of a gap is waiting

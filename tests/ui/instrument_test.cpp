@@ -7,14 +7,17 @@
 #include <QMimeData>
 #include <QProcess>
 #include <QSlider>
+#include <QTextBlock>
 #include <QTextBrowser>
 #include <QTreeView>
 #include <cmath>
 
+#include "core/experiment/experiment_file.hpp"
 #include "core/result/result_file.hpp"
 #include "tests/ui/window_fixture.hpp"
 #include "ui/charts/chart.hpp"
 #include "ui/charts/image_chart.hpp"
+#include "ui/state/exploration.hpp"
 
 using namespace throng;
 using namespace throng::ui;
@@ -201,6 +204,29 @@ class InstrumentTest : public QObject, WindowFixture {
     QVERIFY(std::abs(run("1")->scalars[0].mean - y) < 1e-4);
   }
 
+  void a_file_that_was_replaced_is_explored_afresh() {
+    const auto write = [this](std::uint64_t size) {
+      Experiment experiment = parse_experiment(drawn, "experiment.toml");
+      experiment.study.size = size;
+      fs::remove(file("again.h5"));
+      engine_.start(make_plan(experiment), {.result_file = file("again.h5")})->wait();
+    };
+    write(300);
+    MainWindow& window = open_window(file("again.h5"));
+    open_tab("Explore");
+    QTRY_COMPARE(text_of(window, "selected"), "300 listed.");
+    write(400);
+    open_tab("Overview");
+    window.workspace().open(file("again.h5"));
+    QTRY_COMPARE(runs().result()->instances, 400U);
+    open_tab("Explore");
+    QTRY_COMPARE(text_of(window, "selected"), "400 listed.");
+
+    const Exploration few =
+        explore({.file = file("again.h5"), .x = {"x1"}, .y = {"y"}, .most = 50}, {});
+    QVERIFY(few.listed == 400 && few.selected == 50 && few.columns.at("y")->size() == 50);
+  }
+
   void failures_are_placed() {
     // The fourth power of x3 overflows above 1.16e77.
     MainWindow& window = open_experiment(
@@ -291,6 +317,10 @@ class InstrumentTest : public QObject, WindowFixture {
     QTRY_COMPARE(document().experiment().model, "ishigami");
     press(Qt::Key_F1);
     QVERIFY(find<QTextBrowser>(window)->toPlainText().startsWith("The window"));
+    auto* page = find<QTextBrowser>(window);
+    Q_EMIT page->anchorClicked(QUrl("tutorial.md#4-check-it"));
+    QTRY_COMPARE(page->cursorForPosition({30, 8}).block().text(), "4. Check it");
+    Q_EMIT page->anchorClicked(QUrl("window.md#studies"));
     offer_picture(*find<QDialog>(window, "manual"), "manual");
     press(Qt::CTRL | Qt::Key_H);
     QVERIFY(window.close());

@@ -60,6 +60,16 @@ class StudyWindowTest : public QObject, WindowFixture {
     QCOMPARE(fixed("a"), 4.0);
     QCOMPARE(document().experiment().study.kind, StudyKind::ensemble);
     open_tab("Points");
+    QCOMPARE(cell("points", 26, 0), "2");
+  }
+
+  void a_dense_sweep_has_a_band() {
+    open_experiment(
+        "model = 'ishigami'\nstudy.kind = 'sweep'\n[parameters]\n"
+        "x1 = { from = -3, to = 3, steps = 500 }\nx2 = { from = 0, to = 3 }\n");
+    run("4");
+    const Trace& interval = within<Chart>("sweep curves")->plot().traces[1];
+    QVERIFY(interval.kind == Trace::Kind::band && interval.y[499] > interval.low[499]);
   }
 
   void a_design_covers_what_had_steps() {

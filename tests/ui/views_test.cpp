@@ -4,6 +4,7 @@
 #include <QSlider>
 #include <QTabWidget>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <random>
 
@@ -11,6 +12,7 @@
 #include "ui/base/theme.hpp"
 #include "ui/charts/chart.hpp"
 #include "ui/charts/image_chart.hpp"
+#include "ui/state/redraw_pace.hpp"
 #include "ui/views/picture_view.hpp"
 #include "ui/views/plots.hpp"
 #include "ui/views/result_pane.hpp"
@@ -97,6 +99,27 @@ class ViewsTest : public QObject {
     const QList<QPointF> points = project(Plot{.traces = {trace}}).shapes[0].points;
     QVERIFY(points.size() < 1000);
     QVERIFY(points.contains(QPointF(54'321, 7)));
+  }
+
+  void a_thinned_band_is_its_envelope() {
+    Trace band{.kind = Trace::Kind::band, .x = counted("x", 100'000).values};
+    for (const double x : band.x) {
+      band.y.push_back(2 + std::cos(x * std::numbers::pi));
+      band.low.push_back(-band.y.back());
+    }
+    const Projection::Shape shape = project(Plot{.traces = {band}}).shapes[0];
+    for (qsizetype i = 1; i + 1 < shape.points.size(); ++i) {
+      QCOMPARE(shape.points[i].y(), 3.0);
+      QCOMPARE(shape.floor.at(i).y(), -3.0);
+    }
+    QVERIFY(shape.points.size() > 300 && shape.points.size() < 1000);
+  }
+
+  void redraws_leave_the_cores_to_a_run() {
+    QCOMPARE(redraw_interval_ms(9, false, 2), 100.0);
+    QCOMPARE(redraw_interval_ms(9, true, 16), 100.0);
+    QCOMPARE(redraw_interval_ms(9, true, 2), 300.0);
+    QCOMPARE(redraw_interval_ms(1000, false, 16), 500.0);
   }
 
   void convergence_has_its_band_and_guide() {

@@ -138,6 +138,36 @@ class WindowTest : public QObject, WindowFixture {
     QCOMPARE(partial.instances, instances);
   }
 
+  void closing_waits_for_every_export() {
+    MainWindow& window = open_experiment(drawn);
+    run("20000");
+    // No event is delivered in between, so the second is still queued when the window is closed.
+    for (const char* name : {"first.h5", "second.h5"}) {
+      window.workspace().export_result();
+      Q_EMIT window.findChildren<QFileDialog*>().back()->fileSelected(folder_.filePath(name));
+      window.findChildren<QFileDialog*>().back()->reject();
+    }
+    document().mark_saved(file("experiment.toml"), document().revision());
+    QVERIFY(!window.close());
+    QTRY_VERIFY(!window.isVisible());
+    QCOMPARE(read_result(file("second.h5")).instances, 20'000U);
+  }
+
+  void a_stopped_run_is_no_longer_listed_as_under_way() {
+    MainWindow& window =
+        open_experiment("model = 'ishigami'\nstudy = { size = 1_000_000_000_000, rows = 0 }\n");
+    click(window, "run");
+    const auto under_way = [this] {
+      return std::ranges::count(runs().history().runs(), RunState::under_way, &PastRun::state);
+    };
+    wait_until([this] { return runs().result() && runs().result()->instances > 0; }, "instances");
+    runs().history().refresh();
+    QTRY_COMPARE(under_way(), 1);
+    window.workspace().open(example("ishigami.toml"));
+    answer(window, QMessageBox::Discard);
+    QTRY_COMPARE(under_way(), 0);
+  }
+
   void cached_results_go_when_replaced_or_orphaned() {
     const fs::path orphan = CachedResult::root() / "orphan";
     fs::create_directory(orphan);

@@ -7,6 +7,7 @@
 #include <functional>
 #include <future>
 #include <memory>
+#include <type_traits>
 #include <utility>
 
 #include "throng/refusal.hpp"
@@ -38,7 +39,8 @@ class Background : public QObject {
   /// Waits for the job in hand. No answer arrives afterwards.
   ~Background() override;
 
-  /// Calls `done(work())`, or `failed` with whatever `work` threw, as a Refusal.
+  /// Calls `done` with what `work` returns, if anything, or `failed` with whatever `work` threw, as
+  /// a Refusal.
   template <class Work, class Done>
   void submit(Work work, Done done, Failed failed = {}) {
     enqueue(
@@ -49,7 +51,12 @@ class Background : public QObject {
             };
           };
           try {
-            return [done, answer = work()] { done(answer); };
+            if constexpr (std::is_void_v<std::invoke_result_t<Work>>) {
+              work();
+              return done;
+            } else {
+              return [done, answer = work()] { done(answer); };
+            }
           } catch (const Refusal& refusal) {
             return failure(refusal);
           } catch (const std::exception& error) {

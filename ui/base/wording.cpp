@@ -100,6 +100,7 @@ QString duration_text(double seconds) { return localised(duration(seconds)); }
 
 QString amount_text(double amount) {
   if (!std::isfinite(amount)) return "–";
+  if (amount >= 999.5e9) return rounded(amount / 1e12, 3) + " trillion";
   if (amount >= 999.5e6) return rounded(amount / 1e9, 3) + " billion";
   if (amount >= 999.5e3) return rounded(amount / 1e6, 3) + " million";
   return amount >= 100 ? count_text(std::llround(amount)) : rounded(amount, 3);

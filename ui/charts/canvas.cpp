@@ -24,7 +24,7 @@ constexpr int edge = 12;
 /// label, and its areas take a third of a redraw.
 class ChartsCanvas final : public QChartView, public Canvas {
  public:
-  ChartsCanvas() {
+  explicit ChartsCanvas(const Plot& plot) : plot_(&plot) {
     setAttribute(Qt::WA_TransparentForMouseEvents);
     setRenderHint(QPainter::Antialiasing);
     setViewportUpdateMode(FullViewportUpdate);
@@ -42,8 +42,8 @@ class ChartsCanvas final : public QChartView, public Canvas {
   }
 
   void show_plot(const Plot& plot, const std::optional<Region>& zoom) override {
-    plot_ = plot;
-    projection_ = project(plot_, zoom);
+    plot_ = &plot;
+    projection_ = project(plot, zoom);
     match_series();
     lay_out();
     for (std::size_t i = 0; i < series_.size(); ++i) fill_series(i);
@@ -88,37 +88,37 @@ class ChartsCanvas final : public QChartView, public Canvas {
     painter->setClipRect(area_);
     painter->setRenderHint(QPainter::Antialiasing, testAttribute(Qt::WA_DontShowOnScreen));
     painter->setPen(Qt::NoPen);
-    for (std::size_t i = 0; i < plot_.traces.size(); ++i) {
-      if (is_filled(plot_.traces[i].kind)) fill(*painter, plot_.traces[i], projection_.shapes[i]);
+    for (std::size_t i = 0; i < plot_->traces.size(); ++i) {
+      if (is_filled(plot_->traces[i].kind)) fill(*painter, plot_->traces[i], projection_.shapes[i]);
     }
     painter->restore();
   }
 
   void drawForeground(QPainter* painter, const QRectF& /*rect*/) override {
     if (projection_.points > 0) draw_axes(*painter);
-    draw_title(*painter, width(), plot_.title);
+    draw_title(*painter, width(), plot_->title);
     painter->setFont(scaled_font(0.9));
     if (has_legend()) legend_.draw(*painter);
     if (projection_.points == 0) {
-      draw_notice(*painter, size(), plot_.if_empty);
+      draw_notice(*painter, size(), plot_->if_empty);
       return;
     }
     draw_marks(*painter);
     painter->setPen(colour(muted_role));
-    for (const Note& note : plot_.notes) {
-      const QPointF at = to_pixels({project(plot_.x, note.x), project(plot_.y, note.y)});
+    for (const Note& note : plot_->notes) {
+      const QPointF at = to_pixels({project(plot_->x, note.x), project(plot_->y, note.y)});
       const QPointF offset(8, painter->fontMetrics().xHeight() / 2.0);
       if (area_.adjusted(-1, 0, 0, 0).contains(at)) painter->drawText(at + offset, note.text);
     }
-    for (std::size_t i = 0; i < plot_.traces.size(); ++i) {
-      if (series_[i] == nullptr && !is_filled(plot_.traces[i].kind))
-        draw_singly(*painter, plot_.traces[i], projection_.shapes[i]);
+    for (std::size_t i = 0; i < plot_->traces.size(); ++i) {
+      if (series_[i] == nullptr && !is_filled(plot_->traces[i].kind))
+        draw_singly(*painter, plot_->traces[i], projection_.shapes[i]);
     }
   }
 
  private:
   [[nodiscard]] bool has_legend() const {
-    return projection_.points > 0 || std::ranges::any_of(plot_.traces, &Trace::hidden);
+    return projection_.points > 0 || std::ranges::any_of(plot_->traces, &Trace::hidden);
   }
   [[nodiscard]] int line_height() const { return fontMetrics().height() + 2; }
 
@@ -178,11 +178,11 @@ class ChartsCanvas final : public QChartView, public Canvas {
 
   /// Series are costly to make, so they stay while the traces are of the same kinds.
   void match_series() {
-    if (std::ranges::equal(kinds_, plot_.traces, {}, {}, &Trace::kind)) return;
+    if (std::ranges::equal(kinds_, plot_->traces, {}, {}, &Trace::kind)) return;
     chart()->removeAllSeries();
     series_.clear();
     kinds_.clear();
-    for (const Trace& trace : plot_.traces) {
+    for (const Trace& trace : plot_->traces) {
       QLineSeries* series = trace.kind < Kind::dots ? new QLineSeries : nullptr;
       kinds_.push_back(trace.kind);
       series_.push_back(series);
@@ -200,28 +200,28 @@ class ChartsCanvas final : public QChartView, public Canvas {
 
   void fill_series(std::size_t i) {
     if (series_[i] == nullptr) return;
-    series_[i]->setPen(pen_of(plot_.traces[i], projection_.points));
+    series_[i]->setPen(pen_of(plot_->traces[i], projection_.points));
     series_[i]->replace(to_shares(projection_.shapes[i].points));
   }
 
   void lay_out() {
     chart()->setVisible(projection_.points > 0);
-    legend_ = Legend(plot_, size(), line_height());
+    legend_ = Legend(*plot_, size(), line_height());
     const int top = legend_.bottom();
     const QFontMetrics metrics(scaled_font(0.9));
-    area_ = rect().adjusted(0, top + (plot_.marks.empty() ? 8 : line_height() + 2), -edge - 4,
+    area_ = rect().adjusted(0, top + (plot_->marks.empty() ? 8 : line_height() + 2), -edge - 4,
                             -bottom_room(metrics) - 8);
-    y_ = place_axis(plot_.y, projection_.y, Qt::Vertical, area_.height(), metrics);
+    y_ = place_axis(plot_->y, projection_.y, Qt::Vertical, area_.height(), metrics);
     area_.setLeft(edge + upright_room(y_, metrics));
-    x_ = place_axis(plot_.x, projection_.x, Qt::Horizontal, area_.width(), metrics);
+    x_ = place_axis(plot_->x, projection_.x, Qt::Horizontal, area_.width(), metrics);
     if (area_.isValid() && chart()->plotArea() != area_) chart()->setPlotArea(area_);
     viewport()->update();
   }
 
   void draw_marks(QPainter& painter) const {
     double free_from = 0;
-    for (const Mark& mark : plot_.marks) {
-      const double x = to_pixels({project(plot_.x, mark.x), 0}).x();
+    for (const Mark& mark : plot_->marks) {
+      const double x = to_pixels({project(plot_->x, mark.x), 0}).x();
       if (!(x >= area_.left() && x <= area_.right())) continue;
       painter.setPen(QPen(colour(muted_role), 1, Qt::DashLine));
       painter.drawLine(QLineF(x, area_.top(), x, area_.bottom()));
@@ -232,7 +232,7 @@ class ChartsCanvas final : public QChartView, public Canvas {
     }
   }
 
-  Plot plot_;
+  const Plot* plot_;
   Projection projection_;
   Legend legend_;
   QRectF area_;
@@ -248,6 +248,6 @@ class ChartsCanvas final : public QChartView, public Canvas {
 
 }  // namespace
 
-Canvas* Canvas::make() { return new ChartsCanvas; }
+Canvas* Canvas::make(const Plot& plot) { return new ChartsCanvas(plot); }
 
 }  // namespace throng::ui

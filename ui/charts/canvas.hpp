@@ -7,11 +7,13 @@ namespace throng::ui {
 
 class Canvas {
  public:
-  /// The canvas and its widget are one object.
-  [[nodiscard]] static Canvas* make();
+  /// The canvas and its widget are one object. It is given its plots by reference, since they may
+  /// be large.
+  [[nodiscard]] static Canvas* make(const Plot& plot);
   virtual ~Canvas() = default;
 
   [[nodiscard]] virtual QWidget* widget() = 0;
+  /// The plot must stay as it is until the next call.
   virtual void show_plot(const Plot& plot, const std::optional<Region>& zoom) = 0;
   [[nodiscard]] virtual const Projection& projection() const = 0;
   [[nodiscard]] virtual Frame frame() const = 0;

@@ -28,7 +28,7 @@ bool stands_for(const Trace& entry, const Trace& trace) {
 }  // namespace
 
 Chart::Chart()
-    : canvas_(Canvas::make()),
+    : canvas_(Canvas::make(plot_)),
       log_x_(add_log_switch("log x", "Logarithmic &Horizontal Axis", &Plot::x)),
       log_y_(add_log_switch("log y", "Logarithmic &Vertical Axis", &Plot::y)) {
   auto* layout = new QVBoxLayout(this);
@@ -122,16 +122,19 @@ void Chart::set_plot(Plot plot) {
   zoom_changed();
 }
 
-void Chart::zoom_changed() { canvas_->show_plot(switched(), zoom()); }
+void Chart::zoom_changed() {
+  switched_ = hidden_.isEmpty() ? Plot{} : switched();
+  canvas_->show_plot(hidden_.isEmpty() ? plot_ : switched_, zoom());
+}
 
 qsizetype Chart::drawn_points() const { return canvas_->projection().points; }
 
 Frame Chart::frame() const { return canvas_->frame(); }
 
 void Chart::paint_on(QPainter& painter, QSize size) const {
-  const std::unique_ptr<Canvas> copy(Canvas::make());
   Plot plot = switched();
   std::erase_if(plot.traces, [](const Trace& trace) { return trace.hidden; });
+  const std::unique_ptr<Canvas> copy(Canvas::make(plot));
   copy->show_plot(plot, zoom());
   copy->paint_on(painter, size);
 }

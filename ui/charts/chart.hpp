@@ -2,6 +2,7 @@
 #pragma once
 
 #include <QSet>
+
 #include "ui/charts/figure.hpp"
 
 namespace throng::ui {
@@ -40,6 +41,8 @@ class Chart : public Figure {
   QAction* add_log_switch(const char* name, const QString& text, Scale Plot::* scale);
 
   Plot plot_;
+  /// What the canvas shows while some series are switched off.
+  Plot switched_;
   QSet<QString> hidden_;
   Canvas* canvas_;
   QAction* log_x_;

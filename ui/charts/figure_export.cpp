@@ -127,17 +127,13 @@ void ask_to_export(Figure& figure) {
                        qt(file.extension().string()).toLower());
       auto* writer = new Background;
       writer->setParent(window);
-      writer->submit(
-          [file, bytes] {
-            replace_file(file, bytes.toStdString());
-            return true;
-          },
-          [writer, window, file](bool) {
-            writer->deleteLater();
-            QCoreApplication::postEvent(window,
-                                        new News("Exported " + qt(file.filename().string())));
-          },
-          failed);
+      writer->submit([file, bytes] { replace_file(file, bytes.toStdString()); },
+                     [writer, window, file] {
+                       writer->deleteLater();
+                       QCoreApplication::postEvent(
+                           window, new News("Exported " + qt(file.filename().string())));
+                     },
+                     failed);
     } catch (const Refusal& refusal) {
       failed(refusal);
     }

@@ -16,8 +16,11 @@ using Kind = Trace::Kind;
 constexpr qsizetype point_limit = 800;
 constexpr qsizetype mark_limit = 5000;
 
-/// Keeps the lowest and highest point of each stretch, so that no spike is lost.
-void thin(QList<QPointF>& points) {
+enum class Keep : std::uint8_t { lowest, highest, both };
+
+/// Keeps the extremes of each stretch, so that no spike is lost. An edge of a band needs only its
+/// outer one: a jagged outline is slow to fill, and looks striped.
+void thin(QList<QPointF>& points, Keep keep) {
   // A curve that turns back on itself needs its points in between too.
   const qsizetype limit =
       std::ranges::is_sorted(points, {}, &QPointF::x) ? point_limit : 5 * point_limit;
@@ -28,7 +31,11 @@ void thin(QList<QPointF>& points) {
     const auto [lowest, highest] = std::minmax_element(
         points.cbegin() + start, points.cbegin() + std::min(start + stretch, points.size()),
         [](QPointF a, QPointF b) { return a.y() < b.y(); });
-    kept << *std::min(lowest, highest) << *std::max(lowest, highest);
+    if (keep == Keep::both) {
+      kept << *std::min(lowest, highest) << *std::max(lowest, highest);
+    } else {
+      kept << *(keep == Keep::lowest ? lowest : highest);
+    }
   }
   points = kept << points.back();
 }
@@ -83,8 +90,11 @@ Projection project(const Plot& plot, const std::optional<Region>& zoom) {
   Extremes across;
   Extremes up;
   for (const Trace& trace : plot.traces) {
+    const std::size_t count = std::min(trace.x.size(), trace.y.size());
     Projection::Shape shape;
-    for (std::size_t i = 0; i < std::min(trace.x.size(), trace.y.size()); ++i) {
+    shape.points.reserve(static_cast<qsizetype>(count));
+    if (trace.kind >= Kind::band) shape.floor.reserve(static_cast<qsizetype>(count));
+    for (std::size_t i = 0; i < count; ++i) {
       const QPointF point(project(plot.x, trace.x[i]), project(plot.y, trace.y[i]));
       if (!std::isfinite(point.x()) || !std::isfinite(point.y())) continue;
       const QPointF floor(i < trace.left.size() ? project(plot.x, trace.left[i]) : point.x(),
@@ -112,7 +122,12 @@ Projection project(const Plot& plot, const std::optional<Region>& zoom) {
     }
     for (QList<QPointF>* points : {&shape.points, &shape.floor}) {
       if (zoom && kind < Kind::bars) crop(*points, zoom->x);
-      (kind == Kind::dots || kind >= Kind::bars ? thin_evenly : thin)(*points);
+      if (kind == Kind::dots || kind >= Kind::bars) {
+        thin_evenly(*points);
+      } else {
+        const Keep outer = points == &shape.points ? Keep::highest : Keep::lowest;
+        thin(*points, kind < Kind::dots ? Keep::both : outer);
+      }
     }
     projection.points += shape.points.size();
   }

@@ -17,8 +17,6 @@
 namespace throng::ui {
 namespace {
 
-constexpr std::uint64_t gigabyte = 1'000'000'000;
-
 QString size_of(const std::vector<PastRun>& runs) { return qt(byte_size(bytes_of(runs))); }
 
 QString count_of(const std::vector<PastRun>& runs) {

@@ -11,7 +11,6 @@ namespace throng::ui {
 
 void ask_for_room(QWidget* window, RunController& runs, const Overdraft& overdraft,
                   const std::function<void()>& show_history) {
-  constexpr std::uint64_t gigabyte = 1'000'000'000;
   const auto size = [](std::uint64_t bytes) { return qt(byte_size(bytes)); };
   const std::uint64_t allowance = History::allowance();
   const std::uint64_t total = overdraft.used + overdraft.wanted;

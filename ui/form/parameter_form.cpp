@@ -175,9 +175,9 @@ void ParameterForm::reveal_study() {
   if (groups_.empty()) return;
   search_->clear();
   // Once the form has its full height again.
-  QTimer::singleShot(0, groups_.back().heading, [this] {
-    scroller_->verticalScrollBar()->setValue(groups_.back().heading->y());
-  });
+  const QLabel* heading = groups_.back().heading;
+  QTimer::singleShot(0, heading,
+                     [this, heading] { scroller_->verticalScrollBar()->setValue(heading->y()); });
 }
 
 void ParameterForm::reveal_problem() {

@@ -201,7 +201,7 @@ void SpreadControls::build_rows() {
   count_ = figure_entry("#steps", [](Variation&, Steps& steps, const QString& text) {
     steps.steps = read_count(text, 2, points_limit);
   });
-  count_->setMaximumWidth(fontMetrics().horizontalAdvance("000000"));
+  count_->setMaximumWidth(fontMetrics().horizontalAdvance("0000000"));
   list_ = figure_entry("#values", [](Variation&, Steps& steps, const QString& text) {
     steps.values = read_list(text);
   });

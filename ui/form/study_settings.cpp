@@ -49,7 +49,7 @@ StudySettings::StudySettings(Document& document, const std::function<void()>& sh
   replicas->setToolTip("The instances whose mean is taken at each point, for a random model");
   add_row("Replicas", {replicas}, is(StudyKind::sensitivity), "study.replicas");
   add_fit_rows();
-  showers_.emplace_back([kind, replicas](const Study& study) {
+  refreshers_.emplace_back([kind, replicas](const Study& study) {
     kind->setCurrentIndex(static_cast<int>(study.kind));
     replicas->show_value(QString::number(study.replicas));
   });
@@ -99,7 +99,7 @@ QWidget* StudySettings::file_button(const std::string& field,
                        });
                      });
   });
-  showers_.emplace_back([button, setting](Study study) {
+  refreshers_.emplace_back([button, setting](Study study) {
     const QString name = qt(setting(study).filename().string()).replace('&', "&&");
     button->setText(name.isEmpty() ? "Choose a CSV…" : name);
     button->setToolTip(tooltip(qt(setting(study).string())));
@@ -129,7 +129,7 @@ void StudySettings::add_precision_row() {
       "Half the 95% interval: a share of the mean, as 0.1%, or in the output's unit");
   QLabel* more = side_label({});
   add_row("&Until", {until_, within, more}, is(StudyKind::ensemble), "study.until#within");
-  showers_.emplace_back([this, within, more](const Study& study) {
+  refreshers_.emplace_back([this, within, more](const Study& study) {
     const Target first = study.until.empty() ? Target{} : study.until.front();
     const auto listed = std::ranges::find(outputs_, first.output);
     until_->setCurrentIndex(
@@ -158,7 +158,7 @@ void StudySettings::add_sweep_rows() {
   QWidget* file =
       file_button("study.points", [](Study& study) -> auto& { return study.points_file; });
   add_row("Points", {design, points, file}, is(StudyKind::sweep), "study.points");
-  showers_.emplace_back([this, design, points, file](const Study& study) {
+  refreshers_.emplace_back([this, design, points, file](const Study& study) {
     design->setCurrentIndex(static_cast<int>(study.design));
     points->setVisible(study.design == Design::sobol || study.design == Design::latin_hypercube ||
                        document_.is_unreadable("study.points"));
@@ -193,7 +193,7 @@ void StudySettings::add_fit_rows() {
       add_list("study.search", {"Everywhere within the bounds", "From the values in the form"},
                [](int item, Experiment& experiment) { experiment.study.fit.local = item == 1; });
   add_row("Search", {search}, is(StudyKind::fit));
-  showers_.emplace_back([this, aim, file, search](const Study& study) {
+  refreshers_.emplace_back([this, aim, file, search](const Study& study) {
     const FitSettings& fit = study.fit;
     const Aim named = fit.maximise ? most : least;
     aim->setCurrentIndex(!fit.measurements.empty() ? measurements
@@ -226,7 +226,7 @@ void StudySettings::list_outputs() {
 void StudySettings::refresh() {
   const Study& study = document_.experiment().study;
   list_outputs();
-  for (const auto& show : showers_) show(study);
+  for (const auto& show : refreshers_) show(study);
   for (const Row& row : rows_) {
     row.widget->setVisible(row.applies(study) || document_.is_unreadable(row.field));
   }

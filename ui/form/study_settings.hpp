@@ -7,8 +7,6 @@
 
 #include "ui/form/entry.hpp"
 
-class QGridLayout;
-
 namespace throng::ui {
 
 class StudySettings : public QWidget {
@@ -40,7 +38,7 @@ class StudySettings : public QWidget {
   Document& document_;
   std::vector<Row> rows_;
   /// Each brings one control into line with the study.
-  std::vector<std::function<void(const Study&)>> showers_;
+  std::vector<std::function<void(const Study&)>> refreshers_;
   std::vector<std::string> outputs_;
   QComboBox* until_ = nullptr;
   QComboBox* objective_ = nullptr;

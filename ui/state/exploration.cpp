@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <numeric>
 
 #include "core/result/row_reader.hpp"
@@ -16,13 +17,19 @@ constexpr std::size_t rows_limit = 1000;
 constexpr std::size_t sample_size = 20'000;
 constexpr int histogram_bins = 60;
 
+struct FittedAxis {
+  Scale scale;
+  Projection::Range range{};
+};
+
 /// Chooses the scale and the range, so that a few wild values do not flatten the rest.
-Projection::Range fit_axis(const Values& values, Scale& scale) {
+FittedAxis fit_axis(const Values& values, const QString& title) {
+  Scale scale{.title = title};
   Values sample;
   for (std::size_t i = 0; i < values.size(); i += values.size() / sample_size + 1) {
     if (std::isfinite(values[i])) sample.push_back(values[i]);
   }
-  if (sample.empty()) return {};
+  if (sample.empty()) return {scale};
   std::ranges::sort(sample);
   const double low = sample[sample.size() / 1000];
   const double high = sample[sample.size() - 1 - sample.size() / 1000];
@@ -31,27 +38,29 @@ Projection::Range fit_axis(const Values& values, Scale& scale) {
   const Projection::Range usual{project(scale, low) - width / 2, project(scale, high) + width / 2};
   Extremes ends;
   for (const double value : values) {
-    if (width == 0 || usual.holds(project(scale, value))) ends.add(project(scale, value));
+    const double position = project(scale, value);
+    if (width == 0 || usual.holds(position)) ends.add(position);
   }
-  return ends.range(scale, 1e-6);
+  return {scale, ends.range(scale, 1e-6)};
 }
 
-void fill_image(Exploration& found, const Question& question, const std::vector<bool>& kept) {
+void fill_image(Exploration& found, const Question& question, const std::vector<bool>& kept,
+                const FittedAxis& x_axis, const FittedAxis& y_axis) {
   const Values& x = *found.columns.at(question.x.name);
   const Values& y = *found.columns.at(question.y.name);
   const Values& status = *found.columns.at("status");
   ImagePlot& plot = found.image;
   plot = {.title = question.failures ? "Where instances failed" : "Where the instances lie",
-          .x = {.title = question.x.title},
-          .y = {.title = question.y.title},
+          .x = x_axis.scale,
+          .y = y_axis.scale,
           .value = {.title = question.failures ? "Share that failed (%)" : "Instances",
                     .log = !question.failures,
                     .includes = {question.failures ? 0.0 : 1.0, question.failures ? 1.0 : 2.0}}};
   // An instance that failed has no outputs.
   const bool flat = question.failures && question.y.is_output;
   if (flat) plot.y = {.labels = {""}};
-  plot.x_range = fit_axis(x, plot.x);
-  plot.y_range = flat ? Projection::Range{-0.5, 0.5} : fit_axis(y, plot.y);
+  plot.x_range = x_axis.range;
+  plot.y_range = flat ? Projection::Range{-0.5, 0.5} : y_axis.range;
   plot.columns = static_cast<int>(std::clamp(std::sqrt(x.size()) / 2, 24.0, 360.0));
   plot.values.fill(0, qsizetype{plot.columns} * (flat ? 1 : plot.columns * 2 / 3));
   plot.colour_cells();
@@ -86,12 +95,13 @@ void fill_image(Exploration& found, const Question& question, const std::vector<
   plot.colour_cells();
 }
 
-Plot histogram_of(const Values& values, const Question& question, const std::vector<bool>& kept) {
+Plot histogram_of(const Values& values, const Question& question, const std::vector<bool>& kept,
+                  const FittedAxis& axis) {
   Plot plot{.title = "Distribution",
-            .x = {.title = question.y.title},
+            .x = axis.scale,
             .y = {.title = "Share (%)"},
             .if_empty = "No instance has a value."};
-  const Projection::Range range = fit_axis(values, plot.x);
+  const Projection::Range range = axis.range;
   for (const bool all : {true, false}) {
     if (!all && !question.selection) break;
     Values counts(histogram_bins);
@@ -144,16 +154,16 @@ void list_rows(Exploration& found, const Question& question, const std::vector<b
 
 Exploration explore(const Question& question, const LoadedColumns& loaded) {
   const RowReader reader(question.file);
-  Exploration found{.listed = reader.rows()};
+  Exploration found{.listed = reader.rows(), .explored = std::min(reader.rows(), question.most)};
   const auto column = [&](const std::string& name) -> const Values& {
     auto& values = found.columns[name];
     if (!values && loaded.contains(name)) values = loaded.at(name);
-    if (!values) values = std::make_shared<const Values>(reader.column(name));
+    if (!values) values = std::make_shared<const Values>(reader.column(name, question.most));
     return *values;
   };
   for (const std::string& name : {question.x.name, question.y.name, std::string("status")})
     column(name);
-  std::vector<bool> kept(found.listed, true);
+  std::vector<bool> kept(found.explored, true);
   if (const auto& selection = question.selection) {
     const Values& x = column(selection->x);
     const Values& y = column(selection->y);
@@ -162,9 +172,17 @@ Exploration explore(const Question& question, const LoadedColumns& loaded) {
     }
   }
   found.selected = std::count(kept.begin(), kept.end(), true);
-  fill_image(found, question, kept);
-  found.histogram = histogram_of(column(question.y.name), question, kept);
-  list_rows(found, question, kept);
+  // Each of these is a pass over millions of rows, and fills a part of its own.
+  const Values& x = column(question.x.name);
+  const Values& y = column(question.y.name);
+  auto rows = std::async(std::launch::async, [&] { list_rows(found, question, kept); });
+  auto x_axis = std::async(std::launch::async, [&] { return fit_axis(x, question.x.title); });
+  const FittedAxis y_axis = fit_axis(y, question.y.title);
+  auto histogram =
+      std::async(std::launch::async, [&] { return histogram_of(y, question, kept, y_axis); });
+  fill_image(found, question, kept, x_axis.get(), y_axis);
+  found.histogram = histogram.get();
+  rows.get();
   return found;
 }
 

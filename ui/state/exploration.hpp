@@ -39,6 +39,8 @@ struct Question {
   std::optional<Selection> selection{};
   Column sorted_by = instance;
   bool descending = false;
+  /// Only the first so many are looked at, since their columns are held in memory.
+  std::uint64_t most = 20'000'000;
 
   bool operator==(const Question&) const = default;
 };
@@ -49,6 +51,7 @@ struct Exploration {
   /// Those that were needed, so that the next question need not read them again.
   LoadedColumns columns;
   std::uint64_t listed = 0;
+  std::uint64_t explored = 0;
   std::uint64_t selected = 0;
   ImagePlot image;
   /// For each cell of the image, an instance in it.

@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr auto label_name = "run.json";
-constexpr std::uint64_t usual_allowance = 5'000'000'000;
+constexpr std::uint64_t usual_allowance = 5 * gigabyte;
 constexpr qint64 label_bytes_limit = 1'000'000;
 
 void write_label(const PastRun& run) {
@@ -143,18 +143,14 @@ void History::annotate(std::size_t run, const QString& name, const QString& note
   past.name = name;
   past.note = note;
   unwritten_[past.folder] = past;
-  disk_.submit(
-      [past] {
-        write_label(past);
-        return past;
-      },
-      [this](const PastRun& written) {
-        std::erase_if(unwritten_, [&](const auto& entry) {
-          return entry.first == written.folder && entry.second.name == written.name &&
-                 entry.second.note == written.note;
-        });
-      },
-      reporting("The name and note were not saved."));
+  disk_.submit([past] { write_label(past); },
+               [this, written = past] {
+                 std::erase_if(unwritten_, [&](const auto& entry) {
+                   return entry.first == written.folder && entry.second.name == written.name &&
+                          entry.second.note == written.note;
+                 });
+               },
+               reporting("The name and note were not saved."));
   Q_EMIT changed();
 }
 
@@ -167,9 +163,9 @@ void History::remove(const std::vector<fs::path>& folders) {
         [run = PastRun{folder}] {
           // This refuses a run that another window has under way.
           if (run_state(run.result_file()) != RunState::none) discard_checkpoint(run.result_file());
-          return fs::remove_all(run.folder);
+          fs::remove_all(run.folder);
         },
-        [](std::uintmax_t) {}, reporting("A run was not deleted."));
+        [] {}, reporting("A run was not deleted."));
   }
   refresh();
 }

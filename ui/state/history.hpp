@@ -13,6 +13,8 @@
 
 namespace throng::ui {
 
+inline constexpr std::uint64_t gigabyte = 1'000'000'000;
+
 /// A folder that holds the run's settings, its name and note, and its result once it has one.
 struct PastRun {
   std::filesystem::path folder;

@@ -9,7 +9,8 @@ namespace {
 
 /// A change of status shows at the next poll; mere progress is drawn less often.
 constexpr int poll_ms = 10;
-constexpr int redraw_ms = 100;
+/// An older run has found too much to be dropped without a question.
+constexpr double replaceable_seconds = 60;
 
 }  // namespace
 
@@ -90,13 +91,21 @@ RunController::~RunController() {
   wait_for_detached_work();
 }
 
-void RunController::request(bool extending) {
+void RunController::request(Request request) {
   if (document_.has_unreadable()) {
     Q_EMIT refused();
     return;
   }
-  enqueue({document_.experiment(), document_.revision(), extending ? result_ : nullptr,
-           extending ? file_ : ResultFile{}});
+  request.experiment = document_.experiment();
+  request.revision = document_.revision();
+  enqueue(std::move(request));
+}
+
+void RunController::start_for_change() {
+  std::erase_if(queue_, [](const Request& queued) { return queued.for_change; });
+  const bool young = starting_ || (run_ && run_->snapshot()->seconds.wall < replaceable_seconds);
+  if (for_change_ && young && queue_.empty()) show({});
+  request({.for_change = true});
 }
 
 void RunController::resume(const std::filesystem::path& target) {
@@ -148,6 +157,7 @@ void RunController::follow(const std::shared_ptr<Started>& started, std::uint64_
 void RunController::launch(const Request& request) {
   const std::uint64_t revision = request.revision;
   starting_ = true;
+  for_change_ = request.for_change;
   worker_->submit(
       [&engine = engine_, request, allowance = History::allowance()] {
         return destroyed_in_background(std::make_shared<Started>(engine, request, allowance));
@@ -236,13 +246,24 @@ void RunController::clear_queue() {
   Q_EMIT changed();
 }
 
+void RunController::abandon_run() {
+  if (!run_) return;
+  run_->cancel();
+  // The history lists it as under way until its file is written.
+  detach([this, run = std::exchange(run_, nullptr)] {
+    while (!run->wait_for(1)) {
+    }
+    QMetaObject::invokeMethod(&history_, &History::refresh, Qt::QueuedConnection);
+  });
+}
+
 void RunController::show(const Sighting& run) {
   worker_->drop_stale();
   tuner_->stop();
   poller_.stop();
   queue_.clear();
   awaiting_room_.reset();
-  run_.reset();
+  abandon_run();
   ghost_.reset();
   starting_ = paused_ = tuned_ = tuning_waits_ = false;
   suspended_ = {};
@@ -263,10 +284,10 @@ bool RunController::outdated() const { return result_ && revision_ != document_.
 void RunController::poll() {
   auto snapshot = run_->snapshot();
   if (snapshot == result_) return;
-  const bool mere_progress =
-      result_ && snapshot->status == result_->status && result_->instances > 0;
-  if (mere_progress && since_shown_.elapsed() < redraw_ms) return;
-  since_shown_.start();
+  const bool mere_progress = result_ && snapshot->status == result_->status &&
+                             (snapshot->instances > 0) == (result_->instances > 0);
+  if (mere_progress && !pace_.due(*snapshot)) return;
+  pace_.restart();
   result_ = destroyed_in_background(std::move(snapshot));
   if (is_over(result_->status)) {
     poller_.stop();

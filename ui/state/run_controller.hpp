@@ -1,7 +1,6 @@
 // Starts, follows and stops the window's runs, and holds the result on show.
 #pragma once
 
-#include <QElapsedTimer>
 #include <QObject>
 #include <QTimer>
 #include <deque>
@@ -11,6 +10,7 @@
 #include "ui/base/background.hpp"
 #include "ui/state/cached_result.hpp"
 #include "ui/state/history.hpp"
+#include "ui/state/redraw_pace.hpp"
 #include "ui/state/watch.hpp"
 
 namespace throng::ui {
@@ -29,9 +29,12 @@ class RunController : public QObject {
 
   /// Runs the document's experiment, after any runs before it. The result on show stays unless the
   /// run is accepted.
-  void start() { request(false); }
+  void start() { request({}); }
+  /// As `start`, for a model whose source has changed. It takes the place of a run that an earlier
+  /// change has just started, and waits behind any other.
+  void start_for_change();
   /// Goes on from the result on show, to the document's size or precision.
-  void extend() { request(true); }
+  void extend() { request({.earlier = result_, .earlier_file = file_}); }
   /// Goes on from the checkpoint of the run that was to write `target`.
   void resume(const std::filesystem::path& target);
   /// Answers `needs_room`: the run starts, with or without its list of instances.
@@ -69,8 +72,7 @@ class RunController : public QObject {
   [[nodiscard]] bool can_export() const { return !active() && !file_.path.empty(); }
   [[nodiscard]] bool can_extend() const { return can_export() && result_ && result_->state; }
   [[nodiscard]] const ResultFile& file() const { return file_; }
-  /// The document's revision that the result on show belongs to.
-  [[nodiscard]] std::uint64_t revision() const { return revision_; }
+  /// Whether the document has changed since the run on show began.
   [[nodiscard]] bool outdated() const;
 
  Q_SIGNALS:
@@ -86,7 +88,7 @@ class RunController : public QObject {
 
  private:
   struct Request {
-    Experiment experiment;
+    Experiment experiment{};
     std::uint64_t revision = 0;
     /// What an extension goes on from.
     std::shared_ptr<const Result> earlier{};
@@ -95,10 +97,14 @@ class RunController : public QObject {
     std::filesystem::path resumes{};
     /// The user has agreed to the room that it takes.
     bool agreed = false;
+    /// A saved source asked for it, and not the user.
+    bool for_change = false;
   };
   struct Started;
 
-  void request(bool extending);
+  /// Adds the document's experiment to the request, and queues it.
+  void request(Request request);
+  void abandon_run();
   void enqueue(Request request);
   void start_next();
   void launch(const Request& request);
@@ -119,14 +125,16 @@ class RunController : public QObject {
   std::shared_ptr<const Result> result_;
   std::shared_ptr<const Result> ghost_;
   ResultFile file_;
+  /// The document's revision that the result on show belongs to.
   std::uint64_t revision_ = 0;
   bool starting_ = false;
+  bool for_change_ = false;
   bool paused_ = false;
   bool live_ = true;
   bool tuned_ = false;
   bool tuning_waits_ = false;
   QTimer poller_;
-  QElapsedTimer since_shown_;
+  RedrawPace pace_;
   std::unique_ptr<Background> worker_ = std::make_unique<Background>();
 };
 

@@ -17,7 +17,6 @@ constexpr std::uint64_t least_size = 2;
 /// otherwise never show anything.
 constexpr int patience_ms = 200;
 constexpr int rest_ms = 400;
-constexpr int redraw_ms = 100;
 
 struct Started {
   ResultFile file;
@@ -121,7 +120,7 @@ void Tuner::launch(bool full) {
         run_ = {started, started->run.get()};
         file_ = started->file;
         age_.start();
-        since_shown_.start();
+        pace_.restart();
       },
       // The document's own check shows why, and the result on show stays.
       [this](const Refusal&) {
@@ -140,9 +139,9 @@ void Tuner::poll() {
     const bool news = snapshot != shown_.lock() &&
                       (to_beat_ == 0 || snapshot->instances > to_beat_) &&
                       (snapshot->progress > 0 || age_.elapsed() > 5 * patience_ms);
-    if (news && since_shown_.elapsed() >= redraw_ms) {
+    if (news && pace_.due(*snapshot)) {
       shown_ = snapshot;
-      since_shown_.start();
+      pace_.restart();
       Q_EMIT answered(destroyed_in_background(snapshot), revision, {});
     }
     advance();

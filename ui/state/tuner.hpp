@@ -6,6 +6,7 @@
 
 #include "ui/base/background.hpp"
 #include "ui/state/cached_result.hpp"
+#include "ui/state/redraw_pace.hpp"
 
 namespace throng::ui {
 
@@ -24,8 +25,6 @@ class Tuner : public QObject {
   void stop();
 
   [[nodiscard]] bool busy() const { return unrefined_ || poller_.isActive(); }
-  /// Whether the work in hand is the run of the full size.
-  [[nodiscard]] bool refining() const { return refining_; }
 
  Q_SIGNALS:
   /// A drag begins, or a key moves a slider that was at rest.
@@ -49,6 +48,7 @@ class Tuner : public QObject {
   std::shared_ptr<Run> run_;
   ResultFile file_;
   std::uint64_t revision_ = 0;
+  /// Whether the work in hand is the run of the full size.
   bool refining_ = false;
   /// The slider's newest value has had no small run, and no full one.
   bool unseen_ = false;
@@ -63,7 +63,7 @@ class Tuner : public QObject {
   std::uint64_t to_beat_ = 0;
   std::weak_ptr<const Result> shown_;
   QElapsedTimer age_;
-  QElapsedTimer since_shown_;
+  RedrawPace pace_;
   QTimer resting_;
   QTimer poller_;
   Background starter_;

@@ -42,6 +42,12 @@ std::optional<std::size_t> liveliest(const ArraySummary& array, Slice slice) {
   return best;
 }
 
+std::vector<double> row_of(const std::vector<double>& values, const Slice& cells, std::size_t row) {
+  std::vector<double> along(cells.columns);
+  for (std::size_t i = 0; i < along.size(); ++i) along[i] = values[cells.cell(row, i)];
+  return along;
+}
+
 class CurvesView : public PictureView {
  public:
   explicit CurvesView(const PictureSpec& spec) : PictureView(spec) { set_canvas(chart_); }
@@ -76,6 +82,15 @@ class CurvesView : public PictureView {
     return {array.mean[cell] - reach, array.mean[cell] + reach};
   }
 
+  [[nodiscard]] Trace band_along(const ArraySummary& array, const Slice& cells, std::size_t row,
+                                 const std::vector<double>& x, bool inner) const {
+    Trace band{.kind = Kind::band, .colour = static_cast<int>(row), .x = x, .y = x, .low = x};
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      std::tie(band.low[i], band.y[i]) = band_at(array, cells.cell(row, i), inner);
+    }
+    return band;
+  }
+
   [[nodiscard]] QString band_name(const ArraySummary& array) const {
     const Band band = band_of(array);
     if (band == Band::quantiles) return "Middle 50% and 95%";
@@ -102,11 +117,6 @@ class CurvesView : public PictureView {
   /// Each of the other series against the one that the picture names.
   [[nodiscard]] Plot phase_plane(const ArraySummary& array, const Slice& cells,
                                  const Axis& series) const {
-    const auto values = [&](std::size_t row) {
-      std::vector<double> along(cells.columns);
-      for (std::size_t i = 0; i < along.size(); ++i) along[i] = array.mean[cells.cell(row, i)];
-      return along;
-    };
     const auto against = static_cast<std::size_t>(std::ranges::find(series.labels, spec().against) -
                                                   series.labels.begin());
     Plot plot{.title = title(array),
@@ -116,8 +126,8 @@ class CurvesView : public PictureView {
       if (row == against || against == series.labels.size()) continue;
       plot.traces.push_back({.name = entry_text(series, row),
                              .colour = static_cast<int>(row),
-                             .x = values(against),
-                             .y = values(row)});
+                             .x = row_of(array.mean, cells, against),
+                             .y = row_of(array.mean, cells, row)});
     }
     return plot;
   }
@@ -163,30 +173,24 @@ class CurvesView : public PictureView {
     bool observed = false;
     for (std::size_t row = 0; row < std::min(cells.rows, curve_limit); ++row) {
       const int colour = static_cast<int>(row);
-      Trace line{.kind = x.size() == 1 ? Kind::dots : Kind::line, .colour = colour, .x = x};
-      Trace band{.kind = Kind::band, .colour = colour, .x = x};
-      Trace inner = band;
-      Trace dots{.kind = Kind::dots, .colour = colour, .x = x};
-      if (plane.down && cells.rows > 1 && cells.rows <= legend_limit) {
-        line.name = series_text(array->axes[*plane.down], row);
+      for (const bool inner : {false, true}) {
+        if (inner ? band_of(*array) != Band::quantiles : array->error.empty()) continue;
+        const Trace& band = plot.traces.emplace_back(band_along(*array, cells, row, x, inner));
+        banded = banded || !std::ranges::equal(band.y, band.low, std::not_fn(std::greater{}));
       }
-      for (std::size_t column = 0; column < cells.columns; ++column) {
-        const std::size_t cell = cells.cell(row, column);
-        line.y.push_back(array->mean[cell]);
-        for (Trace* trace : {&band, &inner}) {
-          std::tie(trace->low.emplace_back(), trace->y.emplace_back()) =
-              band_at(*array, cell, trace == &inner);
-        }
-        dots.y.push_back(cell < array->observed.size() ? array->observed[cell] : unknown);
-        banded = banded || band.y.back() > band.low.back();
-        observed = observed || std::isfinite(dots.y.back());
-      }
-      if (!array->error.empty()) plot.traces.push_back(std::move(band));
-      if (band_of(*array) == Band::quantiles) plot.traces.push_back(std::move(inner));
-      lines.push_back(std::move(line));
-      lines.push_back(std::move(dots));
+      const bool named = plane.down && cells.rows > 1 && cells.rows <= legend_limit;
+      lines.push_back({.kind = x.size() == 1 ? Kind::dots : Kind::line,
+                       .name = named ? series_text(array->axes[*plane.down], row) : QString(),
+                       .colour = colour,
+                       .x = x,
+                       .y = row_of(array->mean, cells, row)});
+      if (array->observed.size() != array->mean.size()) continue;
+      lines.push_back(
+          {.kind = Kind::dots, .colour = colour, .x = x, .y = row_of(array->observed, cells, row)});
+      observed = observed ||
+                 std::ranges::any_of(lines.back().y, [](double y) { return std::isfinite(y); });
     }
-    plot.traces.insert(plot.traces.end(), lines.begin(), lines.end());
+    std::ranges::move(lines, std::back_inserter(plot.traces));
     // Traces with no points, for the legend.
     plot.traces.push_back(
         {.kind = Kind::band, .name = banded ? band_name(*array) : "", .colour = -1});

@@ -132,7 +132,8 @@ class ExploreView : public View {
   }
 
   void draw(const Shown& shown) override {
-    if (shown.file != file_) open(shown);
+    // Another run may have been written to the same file.
+    if (shown.file != file_ || shown.result != opened_.lock()) open(shown);
     if (file_.empty()) say("The instances can be explored once a run of the full size has ended.");
     if (!listed_ || variables_.empty()) return;
     const QHeaderView* header = table_->table()->horizontalHeader();
@@ -145,6 +146,7 @@ class ExploreView : public View {
         static_cast<Question::Column>(std::clamp(header->sortIndicatorSection(), 0, 3)),
         header->sortIndicatorOrder() == Qt::DescendingOrder};
     if (std::exchange(asked_, question) == question) return;
+    count_->setText("Working…");
     reader_.drop_stale();
     reader_.submit(
         [question, earlier = found_] {
@@ -161,6 +163,7 @@ class ExploreView : public View {
 
   void open(const Shown& shown) {
     file_ = shown.file;
+    opened_ = shown.result;
     listed_ = false;
     found_.reset();
     selection_.reset();
@@ -195,6 +198,9 @@ class ExploreView : public View {
     histogram_->set_plot(found_->histogram);
     clear_->setEnabled(selection_.has_value());
     QString count = selection_ ? count_text(found_->selected) + " selected of " : "";
+    if (found_->explored < found_->listed) {
+      count += (selection_ ? "the first " : "The first ") + count_text(found_->explored) + " of ";
+    }
     count += count_text(found_->listed) + " listed.";
     if (found_->rows.size() < found_->selected) {
       count += QString(" The first %1 in this order:").arg(count_text(found_->rows.size()));
@@ -274,6 +280,7 @@ class ExploreView : public View {
   PickBar* picked_;
 
   std::filesystem::path file_;
+  std::weak_ptr<const Result> opened_;
   bool listed_ = false;
   std::vector<Variable> variables_;
   std::optional<Selection> selection_;

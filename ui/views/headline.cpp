@@ -1,6 +1,5 @@
 #include "ui/views/headline.hpp"
 
-#include <QAbstractItemView>
 #include <QComboBox>
 #include <QGridLayout>
 #include <QLabel>
@@ -61,15 +60,15 @@ Headline::Headline() : outputs_(new QComboBox), estimate_(figure_label("estimate
   grid->setColumnStretch(0, 8);
   int column = 0;
   for (const char* name : {"instances", "throughput", "busy"}) {
-    Figure& figure = figures_.at(column++);
-    figure = {plain_label(), figure_label(name)};
-    figure.caption->setForegroundRole(muted_role);
-    figure.caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    grid->addWidget(figure.caption, 0, column);
-    grid->addWidget(figure.value, 1, column);
+    Reading& reading = readings_.at(column++);
+    reading = {plain_label(), figure_label(name)};
+    reading.caption->setForegroundRole(muted_role);
+    reading.caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    grid->addWidget(reading.caption, 0, column);
+    grid->addWidget(reading.value, 1, column);
     grid->setColumnStretch(column, column == 3 ? 4 : 5);
   }
-  figures_[2].value->setToolTip(
+  readings_[2].value->setToolTip(
       "The share of the wall time since the first launch spent in kernels");
   connect(outputs_, &QComboBox::activated, this, [this] {
     chosen_ = outputs_->currentData().toString();
@@ -107,15 +106,18 @@ void Headline::present(const Result& result) {
   estimate_->setText(spaced(main_figure(result, output())));
 
   const QString noun = capitalised(result.provenance->manifest.instances);
-  figures_[0].caption->setText(
+  readings_[0].caption->setText(
       result.failed > 0 ? QString("%1 (%2 failed)").arg(noun, count_text(result.failed)) : noun);
-  figures_[0].value->setText(result.instances < 1'000'000'000
-                                 ? count_text(result.instances)
-                                 : amount_text(static_cast<double>(result.instances)));
-  figures_[1].caption->setText(noun + " per second");
-  figures_[1].value->setText(amount_text(instances_per_second(result)));
-  figures_[2].caption->setText(device_kind(result) + " busy");
-  figures_[2].value->setText(percent_text(busy_share(result)));
+  readings_[0].value->setText(result.instances < 1'000'000'000
+                                  ? count_text(result.instances)
+                                  : amount_text(static_cast<double>(result.instances)));
+  QLabel* rate = readings_[1].caption;
+  const bool cramped =
+      isVisible() && fontMetrics().horizontalAdvance(noun + " per second") > rate->width();
+  rate->setText(cramped ? "Per second" : noun + " per second");
+  readings_[1].value->setText(amount_text(instances_per_second(result)));
+  readings_[2].caption->setText(device_kind(result) + " busy");
+  readings_[2].value->setText(percent_text(busy_share(result)));
 }
 
 Banner::Banner() : text_(new QPlainTextEdit) {

@@ -27,7 +27,7 @@ class Headline : public QWidget {
   void output_chosen();
 
  private:
-  struct Figure {
+  struct Reading {
     QLabel* caption = nullptr;
     QLabel* value = nullptr;
   };
@@ -38,7 +38,7 @@ class Headline : public QWidget {
   QStringList listed_;
   QString chosen_;
   QLabel* estimate_;
-  std::array<Figure, 3> figures_;
+  std::array<Reading, 3> readings_;
 };
 
 /// Why a run failed, its warnings and its failed instances. Hidden while there are none.

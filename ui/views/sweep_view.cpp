@@ -22,6 +22,8 @@ using Kind = Trace::Kind;
 
 /// Past these only every so many points are drawn, so that a redraw stays quick.
 constexpr std::size_t curve_points = 2000;
+/// More than this on a line get a band, where error bars would run into each other.
+constexpr std::size_t barred_points = 200;
 constexpr std::size_t map_side = 400;
 constexpr std::size_t scattered_points = 100'000;
 constexpr std::size_t curves_limit = 8;
@@ -116,7 +118,8 @@ class SweepView : public View {
     const auto output = output_of(shown);
     if (!output || shown.result->sweep.table->factors.empty()) return;
     const PointTable& table = *shown.result->sweep.table;
-    match_factors(table);
+    if (matched_.lock() != shown.result->sweep.table) match_factors(table);
+    matched_ = shown.result->sweep.table;
     if (second_->currentIndex() == across_->currentIndex()) {
       second_->setCurrentIndex(needs_second() ? static_cast<int>(across_->currentIndex() == 0)
                                               : second_->count() - 1);
@@ -187,6 +190,7 @@ class SweepView : public View {
   QComboBox* second_ = new QComboBox;
   QVBoxLayout* selector_rows_ = new QVBoxLayout;
   PickBar* picked_;
+  std::weak_ptr<const PointTable> matched_;
   std::vector<Axis> axes_;
   std::uint64_t points_ = 0;
   std::vector<AxisSelector*> selectors_;
@@ -216,6 +220,7 @@ class SweepCurves : public SweepView {
               .x = scale_of(across),
               .y = {.title = title_of(table.outputs[output])},
               .if_empty = "No point has a value so far."};
+    Kind interval = Kind::whiskers;
     for (std::size_t curve = 0; curve < curves; curve += stride_for(curves, curves_limit)) {
       const int colour = static_cast<int>(plot.traces.size() / 3);
       Trace dots{.kind = Kind::dots, .colour = colour};
@@ -244,9 +249,14 @@ class SweepCurves : public SweepView {
       // The axis stands still while the points come in.
       const auto [least, most] = std::ranges::minmax(dots.x);
       plot.x.includes.insert(plot.x.includes.end(), {least, most});
+      if (line.x.size() > barred_points) {
+        errors.kind = interval = Kind::band;
+        line.name = dots.name;
+        dots = {.kind = Kind::dots};
+      }
       plot.traces.insert(plot.traces.end(), {line, errors, dots});
     }
-    plot.traces.push_back({.kind = Kind::whiskers, .name = "95% interval", .colour = -1});
+    plot.traces.push_back({.kind = interval, .name = "95% interval", .colour = -1});
     return plot;
   }
 
@@ -303,8 +313,11 @@ class SweepMap : public SweepView {
     const SweepSummary& sweep = shown.result->sweep;
     ImagePlot plot{.title = "Heat map", .value = {.title = title_of(sweep.table->outputs[output])}};
     points_.clear();
-    (this->*(sweep.table->grid ? &SweepMap::fill_grid : &SweepMap::fill_bins))(plot, sweep, output,
-                                                                               cut);
+    if (sweep.table->grid) {
+      fill_grid(plot, sweep, output, cut);
+    } else {
+      fill_bins(plot, sweep, output, cut);
+    }
     plot.fit_range();
     plot.colour_cells();
     if (const auto picked = picked_point()) {

@@ -38,8 +38,7 @@ class CheckPanel final : public JobPanel {
         : worst == Verdict::caution ? "No bug showed, but take care."
                                     : "Nothing is wrong in what could be checked.");
     for (const auto& [subject, verdict, sentence] : findings) {
-      QLabel* heading = plain_label(qt(subject + ": " + name_of(verdict)));
-      heading->setFont(scaled_font(1, true));
+      QLabel* heading = heading_label(qt(subject + ": " + name_of(verdict)));
       if (verdict >= Verdict::caution) {
         heading->setForegroundRole(verdict == Verdict::failed ? problem_role : warning_role);
       }

@@ -49,10 +49,13 @@ NewModelDialog::NewModelDialog(QWidget* window)
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
   connect(from_, &QComboBox::currentIndexChanged, this,
           [this](int index) { summary_->setText(qt(templates_.at(index).summary)); });
-  files_.submit(model_templates, [this](const std::vector<ModelTemplate>& templates) {
-    templates_ = templates;
-    for (const ModelTemplate& one : templates) from_->addItem(qt(one.title), qt(one.name));
-  });
+  files_.submit(
+      model_templates,
+      [this](const std::vector<ModelTemplate>& templates) {
+        templates_ = templates;
+        for (const ModelTemplate& one : templates) from_->addItem(qt(one.title), qt(one.name));
+      },
+      [this](const Refusal& refusal) { problem_->setText(refusal.what()); });
 }
 
 void NewModelDialog::browse() {

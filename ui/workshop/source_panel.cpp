@@ -54,6 +54,7 @@ SourcePanel::SourcePanel()
     connect(&watcher_, signal, &settle_, qOverload<>(&QTimer::start));
   }
   connect(save_, &QPushButton::clicked, this, [this] { save([this] { Q_EMIT saved(); }); });
+  connect(tabs_, &QTabWidget::tabBarClicked, this, &SourcePanel::refresh, Qt::QueuedConnection);
   pause_.setSingleShot(true);
   pause_.setInterval(pause_ms);
   connect(&pause_, &QTimer::timeout, this, [this] {
@@ -108,7 +109,6 @@ void SourcePanel::add_editor(const std::string& name) {
   auto* editor = editors_[name] = new CodeEditor(qt(name));
   tabs_->insertTab(name == "model.cpp" ? 0 : name == "model.toml" ? 1 : tabs_->count(), editor, {});
   connect(editor, &CodeEditor::modificationChanged, this, &SourcePanel::refresh);
-  editor->setReadOnly(is_example());
   connect(editor, &CodeEditor::textChanged, &pause_, qOverload<>(&QTimer::start));
   connect(editor, &CodeEditor::save_wanted, save_, &QPushButton::click);
 }
@@ -124,6 +124,8 @@ void SourcePanel::take(const Texts& texts) {
     if (!known) add_editor(name);
     if (known && editors_[name]->on_disk == qt(text)) continue;
     changed |= known;
+    // Saving would replace each byte that the editor could not read.
+    editors_[name]->setReadOnly(is_example() || !QByteArrayView(text).isValidUtf8());
     if (!editors_[name]->take_from_disk(qt(text))) clash = qt(name);
   }
   // A file that was replaced by another is no longer watched.
@@ -141,11 +143,10 @@ void SourcePanel::save(const std::function<void()>& then) {
   }
   reader_.drop_stale();
   writer_.submit(
-      [edited, folder = folder_, into = directory()] {
+      [edited, into = directory()] {
         for (const auto& [name, text] : edited) replace_file(into / name, text);
-        return folder;
       },
-      [this, edited, then](const fs::path& folder) {
+      [this, edited, then, folder = folder_] {
         for (const auto& [name, text] : edited) {
           if (folder != folder_ || !editors_.contains(name)) continue;
           CodeEditor& editor = *editors_[name];
@@ -183,9 +184,13 @@ void SourcePanel::refresh() {
   save_->setEnabled(!folder_.empty() && !is_example());
   follow_->setVisible(is_equations_file(folder_) && !is_example());
   message_->setForegroundRole(error_.isEmpty() ? muted_role : problem_role);
-  const QString hint = folder_.empty() || is_example()
-                           ? "To edit a shipped model, copy it with Model ▸ New Model."
-                           : "Saving, here or in another editor, runs the model again.";
+  const auto* shown = qobject_cast<CodeEditor*>(tabs_->currentWidget());
+  QString hint = "Saving, here or in another editor, runs the model again.";
+  if (folder_.empty() || is_example()) {
+    hint = "To edit a shipped model, copy it with Model ▸ New Model.";
+  } else if (shown != nullptr && shown->isReadOnly()) {
+    hint = "This file is not in UTF-8, so only another editor can change it without loss.";
+  }
   message_->setText(error_.isEmpty() ? hint : error_.left(600));
 }
 

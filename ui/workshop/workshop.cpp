@@ -61,7 +61,7 @@ Workshop::Workshop(Engine& engine, Workspace& workspace, QMainWindow& window)
   connect(source_, &SourcePanel::saved, this, [this] {
     error_.clear();
     source_->show_error({});
-    workspace_.rerun();
+    workspace_.run_for_change();
   });
   connect(&workspace.document(), &Document::changed, this, &Workshop::follow_model);
   connect(&workspace.runs(), &RunController::changed, this, &Workshop::follow_errors);

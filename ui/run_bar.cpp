@@ -125,7 +125,7 @@ QString RunBar::status() const {
     case Status::cancelled:
       return "Cancelled at " + share;
     case Status::failed:
-      return "Failed after " + wall;
+      return result->launches.empty() ? "Failed" : "Failed after " + wall;
   }
   return {};
 }

@@ -86,6 +86,8 @@ class WorkshopTest : public QObject, WindowFixture {
     QCOMPARE(result->scalar("predators")->mean, 0);
     edit(*editor, "growth*prey", "grwoth*prey");
     wait_until([&] { return mark_at(*editor, 1).contains("\"growth\"?"); }, "the mistake");
+    const QLabel* estimate = find<QLabel>(window, "estimate");
+    QVERIFY(estimate->fontMetrics().horizontalAdvance(estimate->text()) <= estimate->width());
     offer_picture(window, "equations");
   }
 
@@ -107,7 +109,7 @@ class WorkshopTest : public QObject, WindowFixture {
 
     QCOMPARE(saved_with("last = population", "last = rand()")->status, Status::failed);
     QVERIFY(mark_at(*editor, 20).contains("in.random.uniform()"));
-    QVERIFY(text_of(window, "status").startsWith("Failed after"));
+    QCOMPARE(text_of(window, "status"), "Failed");
     offer_picture(window, "editor error");
     QCOMPARE(saved_with("rand()", "1; assert(in.replica != 5)")->status, Status::failed);
     QVERIFY(mark_at(*editor, 20).contains("instance 5 failed assert"));

@@ -11,8 +11,6 @@
 #include <QTextBrowser>
 #include <QTextTable>
 
-#include "ui/base/theme.hpp"
-
 namespace throng::ui {
 namespace {
 
@@ -33,9 +31,7 @@ class Pages : public QTextBrowser {
       auto* table = qobject_cast<QTextTable*>(frame);
       if (table == nullptr) continue;
       QTextTableFormat format = table->format();
-      format.setBorderCollapse(true);
-      format.setBorder(1);
-      format.setBorderBrush(colour(border_role));
+      format.setBorder(0);
       format.setCellPadding(4);
       table->setFormat(format);
     }

@@ -18,14 +18,27 @@
 namespace throng::ui {
 namespace {
 
+constexpr double figure_scale = 1.6;
+
 QLabel* figure_label(const QString& name) {
   QLabel* label = plain_label();
   label->setObjectName(name);
-  label->setFont(scaled_font(1.6));
+  label->setFont(scaled_font(figure_scale));
+  label->setMinimumHeight(label->fontMetrics().height());
   label->setTextInteractionFlags(Qt::TextSelectableByMouse);
   // The columns stand still while the figures change.
   label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
   return label;
+}
+
+/// In smaller type if need be, since a number that is cut short reads as another number.
+void fit_figure(QLabel* label) {
+  double scale = figure_scale;
+  while (scale > 0.8 &&
+         QFontMetrics(scaled_font(scale)).horizontalAdvance(label->text()) > label->width()) {
+    scale -= 0.1;
+  }
+  label->setFont(scaled_font(scale));
 }
 
 QString main_figure(const Result& result, const std::string& output) {
@@ -104,20 +117,26 @@ void Headline::list_outputs(const Result& result) {
 void Headline::present(const Result& result) {
   list_outputs(result);
   estimate_->setText(spaced(main_figure(result, output())));
-
-  const QString noun = capitalised(result.provenance->manifest.instances);
+  noun_ = capitalised(result.provenance->manifest.instances);
   readings_[0].caption->setText(
-      result.failed > 0 ? QString("%1 (%2 failed)").arg(noun, count_text(result.failed)) : noun);
+      result.failed > 0 ? QString("%1 (%2 failed)").arg(noun_, count_text(result.failed)) : noun_);
   readings_[0].value->setText(result.instances < 1'000'000'000
                                   ? count_text(result.instances)
                                   : amount_text(static_cast<double>(result.instances)));
-  QLabel* rate = readings_[1].caption;
-  const bool cramped =
-      isVisible() && fontMetrics().horizontalAdvance(noun + " per second") > rate->width();
-  rate->setText(cramped ? "Per second" : noun + " per second");
   readings_[1].value->setText(amount_text(instances_per_second(result)));
   readings_[2].caption->setText(device_kind(result) + " busy");
   readings_[2].value->setText(percent_text(busy_share(result)));
+  fit_to_width();
+}
+
+void Headline::resizeEvent(QResizeEvent* /*event*/) { fit_to_width(); }
+
+void Headline::fit_to_width() {
+  fit_figure(estimate_);
+  for (const Reading& reading : readings_) fit_figure(reading.value);
+  QLabel* rate = readings_[1].caption;
+  const QString whole = noun_ + " per second";
+  rate->setText(fontMetrics().horizontalAdvance(whole) > rate->width() ? "Per second" : whole);
 }
 
 Banner::Banner() : text_(new QPlainTextEdit) {

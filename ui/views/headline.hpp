@@ -32,11 +32,15 @@ class Headline : public QWidget {
     QLabel* value = nullptr;
   };
 
+  void resizeEvent(QResizeEvent* event) override;
   void list_outputs(const Result& result);
+  void fit_to_width();
 
   QComboBox* outputs_;
   QStringList listed_;
   QString chosen_;
+  /// What the model calls its instances.
+  QString noun_;
   QLabel* estimate_;
   std::array<Reading, 3> readings_;
 };

@@ -46,10 +46,13 @@ QWidget* stack(std::initializer_list<QWidget*> parts, const QWidget* growing,
 QStringList recent_files() { return QSettings().value("recent").toStringList().mid(0, 10); }
 
 void remember_file(const std::filesystem::path& file) {
-  QStringList files = recent_files();
-  files.prepend(qt(file.string()));
-  files.removeDuplicates();
-  QSettings().setValue("recent", files);
+  // QSettings waits for the disk, which may be busy with gigabytes of a result.
+  detach([file] {
+    QStringList files = recent_files();
+    files.prepend(qt(file.string()));
+    files.removeDuplicates();
+    QSettings().setValue("recent", files);
+  });
 }
 
 }  // namespace

@@ -19,6 +19,10 @@ option(THRONG_FUZZ "Build only the fuzzers, with Clang" OFF)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${THRONG_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^13")
+  # It misreads fmt 9's buffers, and takes any reference that is looked up by name for dangling.
+  add_compile_options(-Wno-array-bounds -Wno-dangling-reference)
+endif()
 # Qt's `emit` macro breaks oneTBB.
 add_compile_definitions(QT_NO_KEYWORDS)
 

@@ -60,7 +60,7 @@ def dynamic_choice(bench: Bench, card: Card, precision: str) -> Row:
 def busy(bench: Bench) -> Row:
     file, result = EXAMPLES / "gene-circuit-robustness.toml", bench.folder / "busy.h5"
     # At this step, an H100 gives about 200 MB of rows a second.
-    options = [*sets(step=0.035), "-o", result, "--force", bench.size(5.5e6)]
+    options = [*sets(step=0.05), "-o", result, "--force", bench.size(7.5e6)]
     bench.compile(file, *options)
     yield None
     seconds = bench.run(file, *options).result["seconds"]

@@ -106,7 +106,7 @@ void derive_chemical_potential(Means& means) {
   const double effective = ghosts * weight * weight / mean(means, "ghost_weight_squared");
   if (effective < fewest_effective_ghosts) {
     means.warn(fmt::format(
-        "The chemical potential rests on about {:.0f} of {:.3g} insertions, so it and its error "
+        "The chemical potential rests on about {:.0f} of {:.0f} insertions, so it and its error "
         "are unreliable. Raise insertions or the replicas, or set insertions to 0 to leave it out.",
         effective, ghosts));
   }

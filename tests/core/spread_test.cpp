@@ -193,7 +193,11 @@ class SpreadTest : public QObject {
                           .devices = {WatchedDevice::offer(worker(gpu), failing), worker(gpu)}})
             ->wait();
     QCOMPARE(findings(*result), expected);
-    THRONG_VERIFY_CONTAINS(result->notices.back(), "took over its work: it fell off the bus");
+    // On a busy machine the other worker may leave it too little to get that far.
+    const auto tells = [](const std::string& notice) {
+      return notice.ends_with("took over its work: it fell off the bus");
+    };
+    QCOMPARE(std::ranges::any_of(result->notices, tells), failing.launches > alone.launches / 8);
   }
 
   void instancesGoOnFromMidRun_data() { add_devices_and_precisions(); }

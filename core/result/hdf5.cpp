@@ -13,8 +13,6 @@
 #include <system_error>
 #include <tuple>
 
-#include "core/result/fletcher32.hpp"
-
 namespace throng::hdf5 {
 namespace {
 
@@ -130,6 +128,17 @@ Dataset new_dataset(hid_t group, const std::string& name, Type type, const Shape
                             utf8_link().id(), list.id(), H5P_DEFAULT));
 }
 
+/// Neighbouring rows of a column.
+struct Run {
+  Run(const Dataset& column, hsize_t first, hsize_t count)
+      : in_file(H5Dget_space(column.id())), in_memory(H5Screate_simple(1, &count, nullptr)) {
+    check(H5Sselect_hyperslab(in_file.id(), H5S_SELECT_SET, &first, nullptr, &count, nullptr));
+  }
+
+  Handle in_file;
+  Handle in_memory;
+};
+
 /// Whether its chunks are stored as they are, each with a checksum.
 bool is_checksummed(const Dataset& dataset) {
   const Handle list(H5Dget_create_plist(dataset.id()));
@@ -162,12 +171,10 @@ Handle open_file(const std::filesystem::path& path, File::Access access) {
   check(H5Pset_fapl_sec2(list.id()));
   // No file is ever changed in place, and locks fail on many network file systems.
   check(H5Pset_file_locking(list.id(), false, true));
-  if (access == File::Access::read) {
-    // HDF5's cache of chunks trusts a size in the file, and reads past its buffer if that is
-    // damaged.
-    check(H5Pset_cache(list.id(), 0, 0, 0, 0));
-    return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, list.id()));
-  }
+  // HDF5's cache of chunks trusts a size in the file, and reads past its buffer if that is
+  // damaged. It also leaves writes to destructors, which cannot report a failure.
+  check(H5Pset_cache(list.id(), 0, 0, 0, 0));
+  if (access == File::Access::read) return Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, list.id()));
 
   // The oldest format, and so the most widely read, whose headers carry checksums.
   check(H5Pset_libver_bounds(list.id(), H5F_LIBVER_V18, H5F_LIBVER_V18));
@@ -249,20 +256,17 @@ std::uint64_t Dataset::chunk_rows() const {
 void Dataset::read_rows(std::uint64_t first_row, std::span<double> values) const {
   if (shape().size() != 1) throw Error("a dataset has the wrong shape");
   const auto lock = enter();
-  const hsize_t first = first_row;
-  const hsize_t count = values.size();
-  if (is_checksummed(*this)) check_index(*this, first, first + count);
-  const Handle from(H5Dget_space(id()));
-  const Handle to(H5Screate_simple(1, &count, nullptr));
-  check(H5Sselect_hyperslab(from.id(), H5S_SELECT_SET, &first, nullptr, &count, nullptr));
-  check(H5Dread(id(), H5T_NATIVE_DOUBLE, to.id(), from.id(), H5P_DEFAULT, values.data()));
+  if (is_checksummed(*this)) check_index(*this, first_row, first_row + values.size());
+  const Run run(*this, first_row, values.size());
+  check(H5Dread(id(), H5T_NATIVE_DOUBLE, run.in_memory.id(), run.in_file.id(), H5P_DEFAULT,
+                values.data()));
 }
 
 void Dataset::write_chunk(std::uint64_t first_row, std::span<const std::byte> chunk) const {
-  const std::vector<std::byte> stored = with_fletcher32(chunk);
   const auto lock = enter();
-  const hsize_t offset = first_row;
-  check(H5Dwrite_chunk(id(), H5P_DEFAULT, 0, &offset, stored.size(), stored.data()));
+  const Handle type(H5Dget_type(id()));
+  const Run run(*this, first_row, chunk.size() / H5Tget_size(type.id()));
+  check(H5Dwrite(id(), type.id(), run.in_memory.id(), run.in_file.id(), H5P_DEFAULT, chunk.data()));
 }
 
 std::vector<std::byte> Dataset::read_chunk(std::uint64_t first_row) const {

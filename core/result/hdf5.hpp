@@ -98,7 +98,7 @@ class Dataset : public Object {
   /// Fills `values` from a column of numbers. Throws if a chunk fails its checksum.
   void read_rows(std::uint64_t first_row, std::span<double> values) const;
 
-  /// Writes the chunk of a column that starts at `first_row`, and its checksum.
+  /// Writes the chunk of a column that starts at `first_row`. The last may be short.
   void write_chunk(std::uint64_t first_row, std::span<const std::byte> chunk) const;
   /// As it is stored, with the checksum at its end.
   [[nodiscard]] std::vector<std::byte> read_chunk(std::uint64_t first_row) const;

@@ -115,10 +115,8 @@ void RowTable::write_chunk(const std::vector<std::span<const std::byte>>& chunks
 
 void RowTable::write_waiting() {
   std::vector<std::span<const std::byte>> chunks;
-  for (Column& column : columns_) {
-    column.waiting.resize(chunk_rows_ * size_of(column.type));
-    chunks.emplace_back(column.waiting);
-  }
+  chunks.reserve(columns_.size());
+  for (const Column& column : columns_) chunks.emplace_back(column.waiting);
   write_chunk(chunks);
   for (Column& column : columns_) column.waiting.clear();
 }

@@ -267,23 +267,6 @@ class ResultFileTest : public QObject {
     QVERIFY(refused > trials / 4);
   }
 
-  void the_library_accepts_every_checksum() {
-    std::mt19937_64 random(4);
-    for (const std::size_t size : {1, 2, 31, 32, 33, 8191, 8192, 8227, 262'144}) {
-      // Zeros, multiples of the modulus, and anything.
-      for (const int fill : {0, 0xFF, -1}) {
-        std::vector<std::uint8_t> bytes(size);
-        for (auto& byte : bytes) byte = static_cast<std::uint8_t>(fill < 0 ? random() : fill);
-        hdf5::File file(file_, hdf5::File::Access::create);
-        const hdf5::Dataset dataset = file.root().create_column("a", hdf5::Type::u8, size, size);
-        dataset.write_chunk(0, std::as_bytes(std::span(bytes)));
-        std::vector<double> read(size);
-        dataset.read_rows(0, read);
-        QVERIFY(std::ranges::equal(read, bytes));
-      }
-    }
-  }
-
   void a_changed_row_is_refused() {
     for (const std::uint64_t rows : {100, 70'000}) {
       write(file_, sample::result(), sample::layout(100'000), {rows});

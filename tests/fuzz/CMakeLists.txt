@@ -16,7 +16,7 @@ add_library(fuzzed_readers STATIC readers.cpp ${sources}
   ${core}/base/csv.cpp ${core}/base/files.cpp ${core}/base/text.cpp ${core}/model/manifest.cpp
   ${core}/base/process.cpp ${core}/model/source_files.cpp ${core}/device/advice.cpp
   ${core}/device/compile_cache.cpp ${core}/device/constants.cpp ${core}/device/host_compiler.cpp
-  ${core}/device/program.cpp ${core}/result/hdf5.cpp ${core}/result/fletcher32.cpp
+  ${core}/device/program.cpp ${core}/result/hdf5.cpp
   ${core}/model/allowed_values.cpp ${core}/volume/volume_file.cpp
   ${models}/gene-circuit/host/flyopt.cpp ${models}/gene-circuit/host/sections.cpp
   ${models}/particles/host/configuration.cpp)

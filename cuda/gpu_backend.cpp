@@ -20,6 +20,8 @@ namespace {
 constexpr std::uint64_t display_reserve_bytes = std::uint64_t{1} << 30;
 constexpr std::uint64_t driver_reserve_bytes = std::uint64_t{1} << 28;
 constexpr std::uint64_t compiled_bytes_limit = std::uint64_t{1} << 30;
+/// Enough for a launch of short walks to outlast its tail, and the wait between two batches.
+constexpr std::uint64_t most_batch_bytes = std::uint64_t{8} << 30;
 constexpr std::size_t libraries_kept = 16;
 
 template <class Handle>
@@ -62,7 +64,7 @@ class GpuBackend final : public Backend {
     facts_ = {.asynchronous = true,
               .slice_seconds = drives_display ? 0.005 : 0.05,
               .ticks_per_second = 1e3 * attribute(cudaDevAttrClockRate, device),
-              .batch_bytes = std::min(spare_bytes() / 8, std::uint64_t{2} << 30),
+              .batch_bytes = std::min(spare_bytes() / 8, most_batch_bytes),
               .versions = {{"compiler", "NVRTC " + version_text(toolkit()->version)},
                            {"driver", "CUDA " + version_text(driver_version())}},
               .card = device};

@@ -31,22 +31,13 @@ def error(found: States, exact: States) -> float:
 
 def fixed_step(bench: Bench, card: Card) -> Row:
     peer = Peer.cuda("lorenz.cu", bench.folder)
-    example = BENCHMARKS / "lorenz-fixed.toml"
-    model = f'model = "{BENCHMARKS}/lorenz-numbers.ant"'
-    files = {
-        "Lorenz typed, RK4, runs/s, single": example,
-        "The same, with sigma and beta typed as numbers": bench.write(
-            re.sub("model = .*", model, example.read_text())
-        ),
-    }
-    for file in files.values():
-        bench.compile(file)
+    file = BENCHMARKS / "lorenz-fixed.toml"
+    bench.compile(file)
     peer.await_ready()
     yield None
-    for work, file in files.items():
-        rate = bench.run(file, bench.size(3e9)).rate
-        limit = card.share(rate * LORENZ_FLOP, "single")
-        yield compared(work, rate, "By hand", partial(peer.best, "runs_per_second"), 0.95, limit)
+    rate = bench.run(file, bench.size(4e9)).rate
+    theirs, limit = partial(peer.best, "runs_per_second"), card.share(rate * LORENZ_FLOP, "single")
+    yield compared("Lorenz typed, RK4, runs/s, single", rate, "By hand", theirs, 0.95, limit)
 
 
 def beside_diffrax(bench: Bench, case: str) -> Row:

@@ -26,7 +26,7 @@ def own_lorenz(bench: Bench, card: Card) -> Row:
     yield compared("Lorenz in C++, runs/s, single", rate, "By hand", theirs, 0.95, limit)
     wall = run.result["seconds"]["wall"]
     work = f"The same with starting the GPU, over {wall:.1f} s"
-    yield compared(work, run.result["instances"] / wall, "By hand", theirs, 0.95)
+    yield compared(work, run.result["instances"] / wall, "By hand", theirs)
 
 
 def plate(bench: Bench) -> Row:

@@ -16,15 +16,13 @@ QThreadPool& pool() {
   return threads;
 }
 
-/// A library that leaves the upper halves of the vector registers in use makes each later switch
-/// between SSE and AVX code on that thread slow on Intel's cores, and a pool's threads live long.
+}  // namespace
+
 void clear_upper_halves() {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");
 #endif
 }
-
-}  // namespace
 
 void detach(std::function<void()> work) {
   pool().start([work = std::move(work)] {

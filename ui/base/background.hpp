@@ -14,6 +14,11 @@
 
 namespace throng::ui {
 
+/// The window's libraries may leave the upper halves of a thread's vector registers in use, and a
+/// new thread inherits that. On a Xeon, code that mixes SSE with libm's AVX is then several times
+/// slower. Each job begins with this; call it again between a use of Qt and the start of a run.
+void clear_upper_halves();
+
 /// Runs `work` on a pool thread.
 void detach(std::function<void()> work);
 [[nodiscard]] bool has_detached_work();

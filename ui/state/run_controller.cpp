@@ -28,6 +28,7 @@ struct RunController::Started {
     if (overdraft) return;
     const PastRun past = History::create(*plan);
     file = past.result_file();
+    clear_upper_halves();
     try {
       run = engine.start(
           plan, {.result_file = file, .earlier = request.earlier, .earlier_file = earlier.path});

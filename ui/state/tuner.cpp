@@ -30,6 +30,7 @@ std::shared_ptr<Started> start_run(Engine& engine, const Experiment& experiment,
     started->file.cached = destroyed_in_background(std::make_shared<const CachedResult>());
     started->file.path = started->file.cached->file();
   }
+  clear_upper_halves();
   started->run = engine.start(plan, {.result_file = started->file.path,
                                      .keep_cancelled = false,
                                      .urgent = true,

@@ -190,7 +190,7 @@ class FitStudy final : public StudyRunner {
   /// Throws OutOfTime between batches once `share` of the time has gone.
   BatchObjective timed_objective(CandidateScorer& scorer, double share) {
     const std::size_t portion =
-        study_.seconds ? std::max<std::size_t>(128, 8 * breadth()) : SIZE_MAX;
+        study_.seconds ? 8 * candidates_in(evaluator_->capacity().wave) : SIZE_MAX;
     return [this, &scorer, share, portion](std::span<const Units> candidates) {
       std::vector<double> scores;
       while (!candidates.empty()) {
@@ -203,17 +203,15 @@ class FitStudy final : public StudyRunner {
     };
   }
 
-  /// In candidates.
-  [[nodiscard]] std::uint64_t breadth() const {
-    return std::max<std::uint64_t>(
-        1, evaluator_->capacity().breadth / (study_.size * problem_.conditions.size()));
+  [[nodiscard]] std::uint64_t candidates_in(std::uint64_t instances) const {
+    return std::max<std::uint64_t>(1, instances / (study_.size * problem_.conditions.size()));
   }
 
   void polish_best() {
     summary_.phase = "polishing";
     CandidateScorer& scorer = use(polish_plan_, 0);
     const PolishSettings settings{.most_iterations = study_.seconds ? 10'000 : 1000,
-                                  .breadth = breadth(),
+                                  .breadth = candidates_in(evaluator_->capacity().breadth),
                                   .improved = [&](const Units& units, double objective) {
                                     show({units, objective});
                                     if (ledger_.replaying()) return;

@@ -12,8 +12,11 @@ namespace throng::testing {
 namespace fs = std::filesystem;
 
 Engine& shared_engine() {
-  // Never destroyed: at exit, the CUDA runtime may already have shut down.
-  static auto* const engine = new Engine(discover_devices);
+  static auto* const engine = [] {
+    // Its threads must have let go of the GPU before `exit` shuts the CUDA runtime down.
+    qAddPostRoutine([] { delete &shared_engine(); });
+    return new Engine(discover_devices);
+  }();
   return *engine;
 }
 

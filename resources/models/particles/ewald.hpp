@@ -43,8 +43,9 @@ struct StructureFactor {
 struct StructureChange {
   Spread<real, waves> re, im;
 
-  /// Works the change out, and gives this lane's part of the change in energy.
-  THRONG_INLINE real lane_energy(const Tables& tables, const Box& box, const StructureFactor& s,
+  /// Works the change out, and gives this lane's part of the change in energy. The tables are a
+  /// copy, since GCC 13 would otherwise read their addresses on every turn, and not vectorise.
+  THRONG_INLINE real lane_energy(Tables tables, const Box& box, const StructureFactor& s,
                                  Point from, Point to, real charge) {
     const real scale = math::reciprocal(2 * box.half);
     const Point middle{(to.x + from.x) * scale, (to.y + from.y) * scale, (to.z + from.z) * scale};

@@ -22,12 +22,12 @@ CASES = {
     "dynamic-choice": Case("kw94-one", 8500, "discount"),
     "particles": Case(
         "lennard-jones",
-        2e4,
+        2.3e4,
         "temperature",
         sets(melting=50, equilibration=50, sweeps=700),
         sets(melting=0, equilibration=0, sweeps=10),
     ),
-    "transport": Case("cube60", 6e9, "mus"),
+    "transport": Case("cube60", 8e9, "mus"),
     "ishigami": Case("ishigami", 2e6, "a"),
 }
 

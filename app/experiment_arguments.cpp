@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <limits>
 
 #include "app/commands.hpp"
 #include "core/experiment/experiment_file.hpp"
+#include "core/model/catalogue.hpp"
 #include "core/result/result_file.hpp"
 
 namespace throng::app {
@@ -13,6 +15,15 @@ std::pair<std::string, std::string> split_pair(const std::string& option, const 
     throw Refusal({.file = option + " " + text}, "write it as NAME=VALUE");
   }
   return {text.substr(0, text.find_last_not_of(' ', equals - 1) + 1), text.substr(equals + 1)};
+}
+
+/// Only the model can tell that M.0.5 lies in the row M.0, and is replaced with it.
+void clear_row(Experiment& experiment, const std::string& name) {
+  const auto within = [&](const Assignment& other) { return other.name.starts_with(name + "."); };
+  if (std::ranges::none_of(experiment.parameters, within)) return;
+  const Manifest manifest = find_model(experiment);
+  const ParameterSpec* spec = manifest.parameter(name.substr(0, name.find('.')));
+  if (spec != nullptr && spec->axes.size() > 1) std::erase_if(experiment.parameters, within);
 }
 
 }  // namespace
@@ -48,6 +59,7 @@ void apply_options(const ExperimentArguments& arguments, Experiment& experiment)
     const auto [name, value] = split_pair("--set", set);
     const Place where{.file = "--set " + name, .field = "parameters." + name};
     experiment.assign({name, parse_value(value, where), where});
+    clear_row(experiment, name);
   }
   for (const std::string& data : arguments.data) {
     const auto [name, file] = split_pair("--data", data);

@@ -13,8 +13,13 @@ void Experiment::assign(Assignment assignment) {
 }
 
 void Experiment::unassign(const std::string& name) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const bool ends_in_number = name.find('.') != std::string::npos && is_digit(name.back());
   std::erase_if(parameters, [&](const Assignment& assignment) {
-    return assignment.name == name || assignment.name.starts_with(name + ".");
+    const std::string& other = assignment.name;
+    if (!other.starts_with(name + ".")) return other == name;
+    // w.0.5 may be a neighbour of w.0, on an axis with the values 0 and 0.5.
+    return !ends_in_number || !is_digit(other[name.size() + 1]);
   });
 }
 

@@ -63,6 +63,21 @@ class CommandLineTest : public QObject {
     write_file("");
   }
 
+  void settingAnElementLeavesItsNeighboursAndSettingARowReplacesIt() {
+    QDir(folder_->path()).mkdir("m");
+    replace_file(path("m/model.toml"), R"(name = "m"
+      axes = [{ name = "at", values = [0, 0.5] }, { name = "k", values = [0, 5] }]
+      parameters = [{ name = "w", axes = ["at"], default = 0 },
+                    { name = "M", axes = ["k", "k"], default = 0 }]
+      outputs = [{ name = "y" }])");
+    replace_file(path("m/model.cpp"), R"(#include "throng/model.hpp"
+      void run(throng::Instance& in) { in.out.y = in.p.w[0] + in.p.w[1] + in.p.M[0][1]; })");
+    replace_file(path("e.toml"), "model = './m'\n[parameters]\n'w.0.5' = 20\n'M.0.5' = 7");
+    const Outcome outcome = call("run e.toml --size 1 --set w.0=1 --set M.0=300 --json");
+    QVERIFY2(outcome.status == 0, outcome.errors.c_str());
+    QCOMPARE(outcome.json()["outputs"]["y"]["mean"].toDouble(), 321);
+  }
+
   void printsOneObjectAndWritesTheSameResult() {
     const Outcome outcome = call(
         R"(run e.toml --size 1e4 --seed 7 --set "x={ from = 2, to = 4 }" --precision single --json -o r.h5)");

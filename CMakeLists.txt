@@ -21,7 +21,7 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers
                     $<$<BOOL:${THRONG_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^13")
   # It misreads fmt 9's buffers, and takes any reference that is looked up by name for dangling.
-  add_compile_options(-Wno-array-bounds -Wno-dangling-reference)
+  add_compile_options(-Wno-array-bounds -Wno-stringop-overflow -Wno-dangling-reference)
 endif()
 # Qt's `emit` macro breaks oneTBB.
 add_compile_definitions(QT_NO_KEYWORDS)
